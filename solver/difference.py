@@ -1,0 +1,53 @@
+"""From a table to the matrix whose largest triangle is its eluder dimension, and back.
+
+At a centre, the matrix has a one where a policy differs from the centre. For the maximum over
+centres it has a column per (state, action), with a one where the policy does not take that action,
+and a last column of ones. A triangle's last row is then a centre, and the rest its eluder sequence.
+"""
+
+from collections.abc import Hashable
+
+import numpy as np
+
+from eluder.spec import Bounds, Link, Matrix, Table, Triangle
+
+MAX_ENTRIES = 400_000_000
+
+
+def fits_one_matrix(table: Table) -> bool:
+    """Whether the matrix for the maximum over centres is small enough to hold."""
+    if table.codes.size * len(table.actions) <= MAX_ENTRIES:
+        return True
+    ordered = np.sort(table.codes, axis=0)
+    width = len(table.states) + np.count_nonzero(ordered[1:] != ordered[:-1])
+    return bool(len(table.policies) * width <= MAX_ENTRIES)
+
+
+class Difference:
+    """The matrix of ``table`` at ``center``, or over all centres if that is None."""
+
+    def __init__(self, table: Table, center: Hashable | None) -> None:
+        self.table, self.center = table, center
+        codes = table.codes
+        if center is not None:
+            self._states = np.arange(codes.shape[1])
+            self.matrix: Matrix = codes != codes[table.row(center)]
+            return
+        taken = [np.unique(column) for column in codes.T]
+        self._states = np.repeat(np.arange(len(taken)), [len(actions) for actions in taken])
+        self.matrix = np.ones((len(codes), len(self._states) + 1), bool)
+        self.matrix[:, :-1] = codes[:, self._states] != np.concatenate(taken)
+
+    @property
+    def offset(self) -> int:
+        """How much larger a triangle is than the eluder sequence that it stands for."""
+        return int(self.center is None)
+
+    def bounds(self, triangle: Triangle, engine: str) -> Bounds:
+        policies, states = self.table.policies, self.table.states
+        cells, center = triangle.cells, self.center
+        if center is None:
+            cells, center = cells[:-1], policies[cells[-1][0] if cells else 0]
+        witness = tuple(Link(states[self._states[c]], policies[r]) for r, c in cells)
+        upper = min(triangle.upper - self.offset, len(states), len(policies) - 1)
+        return Bounds(lower=len(cells), upper=upper, center=center, witness=witness, engine=engine)

@@ -1,0 +1,134 @@
+"""Users' names and numbers: read exactly, written as JSON, and shown safely."""
+
+import difflib
+import json
+import math
+import re
+from collections.abc import Hashable, Iterable, Mapping
+from decimal import Decimal
+from enum import Enum
+from fractions import Fraction
+from pathlib import PurePath
+from typing import Any
+
+import numpy as np
+
+from .errors import InputError
+
+Number = int | Fraction
+
+_NUMBER = re.compile(r"[+-]?(?:\d+/0*[1-9]\d*|(?:\d+\.?\d*|\.\d+)(?:[eE]([+-]?\d+))?)", re.ASCII)
+MAX_DIGITS = 1000
+
+
+def parse_number(text: str) -> Number | None:
+    """The exact number that ``text`` spells (``1e0``, ``0.1``, ``1/3``), or None."""
+    match = _NUMBER.fullmatch(text.strip().replace("−", "-"))
+    if match is None:
+        return None
+    if len(match[0]) > MAX_DIGITS or abs(int(match[1] or 0)) > MAX_DIGITS:
+        raise InputError(f"the number {text[:20]} has more than {MAX_DIGITS} digits")
+    return exact(Fraction(match[0]))
+
+
+def exact(value: object, what: str = "the value") -> Number:
+    """``value`` as an ``int`` or a ``Fraction``. A float means what it prints as: 0.1 is 1/10."""
+    if isinstance(value, Fraction):
+        return value.numerator if value.denominator == 1 else value
+    if isinstance(value, int | np.integer | np.bool_):
+        return int(value)
+    if isinstance(value, str | float | np.floating | Decimal):
+        number = parse_number(str(value))
+        if number is not None:
+            return number
+    raise InputError(f"{what} must be a finite number, not {quote(value)}")
+
+
+def hashable(value: Any) -> Any:
+    """``value`` with NumPy scalars as Python's, and arrays and lists as tuples."""
+    if isinstance(value, np.ndarray | np.generic):
+        value = value.tolist()
+    if type(value) in (list, tuple):
+        return tuple(map(hashable, value))
+    return value
+
+
+def plain(value: Any) -> Any:
+    """``value`` as JSON data: fractions are text, and named tuples are objects."""
+    if isinstance(value, np.ndarray | np.generic):
+        value = value.tolist()
+    if isinstance(value, Enum | PurePath):
+        return str(value)
+    if value is None or isinstance(value, str | int):
+        return value
+    if isinstance(value, float):
+        return value if math.isfinite(value) else str(value)
+    if isinstance(value, Fraction):
+        return value.numerator if value.denominator == 1 else str(value)
+    if hasattr(value, "_asdict"):
+        return plain(value._asdict())
+    if isinstance(value, Mapping):
+        return {label(key): plain(item) for key, item in value.items()}
+    if isinstance(value, list | tuple | range):
+        return [plain(item) for item in value]
+    if isinstance(value, set | frozenset):
+        return sorted(map(plain, value), key=json.dumps)
+    return repr(value)
+
+
+def label(value: Any) -> str:
+    """``value`` as a user would type it: ``bold``, ``1/3``, ``(0, 2)``, ``w=[1, 0], b=1/2``."""
+    if hasattr(value, "_asdict"):
+        return ", ".join(f"{k}={_nested(v, '[]')}" for k, v in value._asdict().items())
+    return _nested(value, "()")
+
+
+def _nested(value: Any, brackets: str) -> str:
+    if isinstance(value, tuple | list):
+        return brackets[0] + ", ".join(_nested(item, brackets) for item in value) + brackets[1]
+    if isinstance(value, frozenset):
+        return "{" + ", ".join(sorted(map(label, value))) + "}"
+    return str(value)
+
+
+def printable(text: str) -> str:
+    """``text`` with control characters spelled out, so that it cannot drive a terminal."""
+    if text.isprintable():
+        return text
+    return "".join(c if c.isprintable() else c.encode("unicode_escape").decode() for c in text)
+
+
+def show(value: object) -> str:
+    """``label(value)``, safe for a terminal."""
+    return printable(label(value))
+
+
+def quote(value: object) -> str:
+    """``value`` for an error message: short, and in quotes if it is text."""
+    text = show(value)
+    text = text if len(text) <= 80 else text[:77] + "..."
+    return f"'{text}'" if isinstance(value, str) else text
+
+
+def counted(count: int, noun: str) -> str:
+    """``1 policy``, ``5 policies``."""
+    if count == 1:
+        return f"1 {noun}"
+    if noun.endswith("y"):
+        return f"{count} {noun[:-1]}ies"
+    return f"{count} {noun}{'es' if noun.endswith('s') else 's'}"
+
+
+def unknown(kind: str, name: object, known: Iterable[Hashable]) -> InputError:
+    """The error for a name that is not among ``known``, with the nearest ones."""
+    names = {label(item).casefold(): item for item in known}
+    nearest = difflib.get_close_matches(label(name).casefold(), names, n=3, cutoff=0)
+    hint = "; nearest: " + ", ".join(quote(names[key]) for key in nearest) if nearest else ""
+    return InputError(f"unknown {kind} {quote(name)}{hint}")
+
+
+def whole(value: object, flag: str, least: int = 0) -> int:
+    """``value`` if it is an integer of at least ``least``."""
+    if isinstance(value, bool) or not isinstance(value, int | np.integer) or value < least:
+        raise InputError(f"{flag} must be a whole number of at least {least}, not {quote(value)}")
+    return int(value)

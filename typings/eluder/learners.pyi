@@ -1,0 +1,1 @@
+from learners import *  # noqa: F403

@@ -1,0 +1,1 @@
+from proofs_check import *  # noqa: F403

@@ -1,0 +1,1 @@
+from spec import *  # noqa: F403
