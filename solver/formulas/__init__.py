@@ -1,0 +1,16 @@
+"""Z3's part in formula classes: finite reductions, infinite families and the version space."""
+
+from .dimension import FormulaAnswer, family_sequence, reduce_formula, solve_formula
+from .queries import formula_example
+from .reducing import reduction_smtlib
+from .version_space import FormulaVersionSpace
+
+__all__ = [
+    "FormulaAnswer",
+    "FormulaVersionSpace",
+    "family_sequence",
+    "formula_example",
+    "reduce_formula",
+    "reduction_smtlib",
+    "solve_formula",
+]

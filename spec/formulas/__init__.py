@@ -1,0 +1,25 @@
+"""Classes written as formulas: the language, its exact evaluators, and finite reductions."""
+
+from .formula import Formula
+from .points import Points, tabulate
+from .reading import from_formula, load_formula
+from .reduction import Reduction, distinct_rows, listed_points, listed_reduction
+from .terms import Point, Program, Term
+from .variables import Domain, Slot
+
+__all__ = [
+    "Domain",
+    "Formula",
+    "Point",
+    "Points",
+    "Program",
+    "Reduction",
+    "Slot",
+    "Term",
+    "distinct_rows",
+    "from_formula",
+    "listed_points",
+    "listed_reduction",
+    "load_formula",
+    "tabulate",
+]

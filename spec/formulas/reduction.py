@@ -1,0 +1,120 @@
+"""The finite table of what a formula can tell apart."""
+
+from collections.abc import Hashable
+from functools import cached_property
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from ..deadline import Deadline
+from ..table import MAX_CELLS, Table
+from .formula import Formula
+from .points import Points, tabulate
+from .terms import Point
+
+MAX_KEPT_STATES = 20_000
+
+
+def distinct_rows(codes: NDArray[Any]) -> list[int]:
+    """The first of each set of equal rows."""
+    first: dict[bytes, int] = {}
+    for index, row in enumerate(np.ascontiguousarray(codes)):
+        first.setdefault(row.tobytes(), index)
+    return list(first.values())
+
+
+class Reduction(Table):
+    """A formula's table at some points, each policy and state standing for all that act like it.
+
+    Whoever builds one vouches that none are left out. ``representative`` says that the states
+    stand for others, and ``by_z3`` that the proof that nothing is missing is Z3's.
+    """
+
+    def __init__(
+        self,
+        formula: Formula,
+        params: Points,
+        states: Points,
+        deadline: Deadline,
+        *,
+        representative: bool = False,
+        by_z3: bool = False,
+    ) -> None:
+        self.formula, self.by_z3 = formula, by_z3
+        self.representative = representative or len(states) > MAX_KEPT_STATES
+        self._outcomes: dict[Point, int] = {}
+        codes = tabulate(formula.program, params, states, self._outcomes, deadline)
+        rows = distinct_rows(codes)
+        codes, params = codes[rows], params.take(rows)
+        if self.representative:
+            columns = distinct_rows(codes.T)
+            codes, states = codes[:, columns], states.take(columns)
+        self.policy_points, self.state_points = params, states
+        deadline.check()
+        super().__init__(
+            codes,
+            [formula.params.record(point) for point in params],
+            [formula.state.record(point) for point in states],
+            [formula.decode(outcome) for outcome in self._outcomes],
+        )
+
+    def _line(self, params: Points, states: Points) -> bytes:
+        codes = tabulate(self.formula.program, params, states, self._outcomes, Deadline())
+        return codes.astype(self.codes.dtype).tobytes()
+
+    @cached_property
+    def _row_of(self) -> dict[bytes, int]:
+        return {row.tobytes(): index for index, row in enumerate(self.codes)}
+
+    @cached_property
+    def _column_of(self) -> dict[bytes, int]:
+        return {column.tobytes(): index for index, column in enumerate(self.codes.T)}
+
+    def row(self, policy: object) -> int:
+        if type(policy) is type(self.policies[0]) and policy in self._rows:
+            return self._rows[policy]
+        point = self.formula.point(self.formula.params, policy)
+        return self._row_of[self._line(Points.of([point], len(point)), self.state_points)]
+
+    def position(self, state: object) -> int:
+        if type(state) is not type(self.states[0]) or state not in self._columns:
+            state = self.read_state(state)
+        if state in self._columns:
+            return self._columns[state]
+        point = self.formula.point(self.formula.state, state)
+        return self._column_of[self._line(self.policy_points, Points.of([point], len(point)))]
+
+    def read_policy(self, name: object) -> Hashable:
+        return self.formula.read_policy(name)
+
+    def read_state(self, name: object) -> Hashable:
+        return self.formula.read_state(name)
+
+    def read_action(self, name: object) -> Hashable:
+        return self.formula.read_action(name)
+
+    @cached_property
+    def class_hash(self) -> str:
+        return self.formula.class_hash
+
+    @property
+    def summary(self) -> str:
+        return super().summary + (" (each state stands for a kind)" if self.representative else "")
+
+
+def listed_points(formula: Formula, deadline: Deadline) -> tuple[Points | None, Points | None]:
+    """All parameters and all states, for each side that is small enough to list."""
+    params, states = (
+        None if (grid := formula.grid(side)) is None else formula.admitted(side, grid, deadline)
+        for side in (formula.params, formula.state)
+    )
+    return params, states
+
+
+def listed_reduction(formula: Formula, deadline: Deadline) -> Reduction | None:
+    """The whole table, if it is small enough to compute cell by cell. It needs no solver."""
+    params, states = listed_points(formula, deadline)
+    if params is None or states is None or len(params) * len(states) > MAX_CELLS:
+        return None
+    return Reduction(formula, params, states, deadline)
