@@ -120,7 +120,7 @@ def solve_formula(
     deadline: Deadline,
     enough: int | None = None,
 ) -> FormulaAnswer:
-    """``solve`` measures a table, at ``center`` if there is one. A witness of ``enough`` will do."""
+    """``solve`` measures a table at ``center``. A witness of length ``enough`` ends the search."""
     search = _Search(formula, measure, center, solve, deadline)
     with suppress(OutOfTime):
         if answer := search.run(enough):
@@ -157,15 +157,21 @@ class _Search:
         patterns = Tasks([self._by_patterns] * grouping)
         unrolling = Tasks([self._unroll] * (measure in MAX_LENGTHS))
         # With two actions, halving a threshold sequence gives mistake trees of every depth.
-        kind = "threshold" if (measure, self.encoding.sorts) == ("littlestone", ["bool"]) else measure
-        families = Tasks(family_searches(self.encoding, kind, self.center) if kind in CONDITIONS else [])
+        kind = (
+            "threshold" if (measure, self.encoding.sorts) == ("littlestone", ["bool"]) else measure
+        )
+        families = Tasks(
+            family_searches(self.encoding, kind, self.center) if kind in CONDITIONS else []
+        )
         for seconds in rounds(deadline):
             if reduction := finite.reducing.attempt(seconds, deadline):
                 self.formula.known_reduction = reduction
                 return self._reduced(reduction)
             if family := families.attempt(seconds, deadline):
                 return self._infinite(family)
-            if answer := patterns.attempt(seconds, deadline) or unrolling.attempt(seconds, deadline):
+            if answer := patterns.attempt(seconds, deadline) or unrolling.attempt(
+                seconds, deadline
+            ):
                 return answer
             finite.refute(seconds, deadline)
             sampled = self._sample(finite.reducer, deadline.within(seconds))
@@ -173,7 +179,9 @@ class _Search:
             self.causes = [str(t.failure) for t in (finite.reducing, unrolling) if t.failure]
             if finite.endless:
                 self.causes.insert(0, "the class has no finite table")
-            if self.best.lower in (self._upper, enough) or self.best.lower > (enough or self.best.lower):
+            if self.best.lower in (self._upper, enough) or self.best.lower > (
+                enough or self.best.lower
+            ):
                 break
             if sampled and not any(tasks):
                 break
@@ -208,18 +216,22 @@ class _Search:
             bounds = replace(self.best, infinite=True, notes=notes, details=details)
         return FormulaAnswer(bounds, family=family)
 
-    def _improve(self, policies: Sequence[Point], states: Sequence[Point], deadline: Deadline) -> Bounds:
+    def _improve(
+        self, policies: Sequence[Point], states: Sequence[Point], deadline: Deadline
+    ) -> Bounds:
         """Measure a part of the class. Its witness is one for the whole."""
         formula = self.formula
         policies = [*([] if self.center is None else [self.center]), *policies]
         sides = Points.of(policies, len(policies[0])), Points.of(states, len(states[0]))
         bounds = self.solve(Reduction(formula, *sides, deadline, representative=True), deadline)
         if bounds.lower >= self.best.lower:
-            self.best = replace(bounds, upper=None, notes=(), policies=None, states=None, actions=None)
+            self.best = replace(
+                bounds, upper=None, notes=(), policies=None, states=None, actions=None
+            )
         return bounds
 
     def _sample(self, reducer: Reducer, deadline: Deadline) -> bool:
-        """Measure what the reducer has found. Says whether that is all there is to learn from it."""
+        """Measure what the reducer has found. Says whether that is finished."""
         policies, states = reducer.rows.points, reducer.columns.points
         size = len(policies), len(states)
         if all(size) and size != self._measured:
@@ -237,7 +249,9 @@ class _Search:
         bounds = self.solve(table, self.deadline)
         ways = counted(len(table.states), "way")
         note = f"Z3 proved that the states group the policies in {ways} and no others"
-        unknown = replace(bounds, notes=(note,), policies=len(table.policies), states=None, actions=None)
+        unknown = replace(
+            bounds, notes=(note,), policies=len(table.policies), states=None, actions=None
+        )
         return FormulaAnswer(unknown, proof=self._grouper)
 
     def _unroll(self, deadline: Deadline) -> FormulaAnswer:

@@ -71,7 +71,9 @@ class Shape:
         return define("valid", self.positions, "bool", all_of(claims))
 
     def _affine(self, sort: str, terms: Sequence[str | None], step: str) -> str:
-        factors = [f"(to_real {x})" if sort == "real" and not self.fractional else x for x in (step, "n")]
+        factors = [
+            f"(to_real {x})" if sort == "real" and not self.fractional else x for x in (step, "n")
+        ]
         moving = [f"(* {c} {x})" for c, x in zip(terms[1:], factors, strict=True) if c is not None]
         return f"(+ {terms[0]} {' '.join(moving)})" if moving else str(terms[0])
 

@@ -16,7 +16,6 @@ from numpy.typing import NDArray
 from eluder.spec import (
     Deadline,
     Domain,
-    Formula,
     Point,
     Points,
     Reduction,
@@ -79,7 +78,9 @@ class Reducer:
             side.points = sample(self.formula, side.domain, count, deadline)
         if self.rows.points and self.columns.points:
             for side in self._sides:
-                side.points = [side.points[k] for k in distinct_rows(self._codes(side, deadline)[0])]
+                side.points = [
+                    side.points[k] for k in distinct_rows(self._codes(side, deadline)[0])
+                ]
 
     def table(self, deadline: Deadline) -> Reduction:
         """The table of what is known. It is the reduction once ``complete`` has returned."""
@@ -145,7 +146,9 @@ class Reducer:
     def _leaves_its_row(self, deadline: Deadline) -> str:
         rows, state = self.rows, self.columns.terms
         return any_of(
-            all_of([match, negated(self.encoding.agree(rows.terms, literals(rows.domain, p), state))])
+            all_of(
+                [match, negated(self.encoding.agree(rows.terms, literals(rows.domain, p), state))]
+            )
             for p, match in zip(rows.points, self._matches(rows, deadline), strict=True)
         )
 
@@ -165,7 +168,11 @@ class Reducer:
             yield "\n".join(define(name, [], sort, body) for name, sort, body in named)
 
     def _codes(
-        self, side: _Side, deadline: Deadline, only: Point | None = None, other: Points | None = None
+        self,
+        side: _Side,
+        deadline: Deadline,
+        only: Point | None = None,
+        other: Points | None = None,
     ) -> tuple[NDArray[Any], list[Point]]:
         """The lines of ``side``, or of ``only``, and the outcomes that their entries number."""
         own = side.array() if only is None else Points.of([only], len(only))
@@ -177,7 +184,11 @@ class Reducer:
         return np.array(list(map(_leaders, codes))) if self.patterns else codes, list(outcomes)
 
     def _matches(
-        self, side: _Side, deadline: Deadline, only: Point | None = None, other: Points | None = None
+        self,
+        side: _Side,
+        deadline: Deadline,
+        only: Point | None = None,
+        other: Points | None = None,
     ) -> Iterator[str]:
         """For each line, that the unknown of ``side`` has it."""
         codes, outcomes = self._codes(side, deadline, only, other)

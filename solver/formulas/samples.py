@@ -28,7 +28,9 @@ def sample(formula: Formula, domain: Domain, count: int, deadline: Deadline) -> 
         deadline.check()
         drawn = {tuple(map(generator.choice, choices)) for _ in range(count // 4)}
         points |= dict.fromkeys(sorted(drawn))
-    return list(formula.admitted(domain, Points.of(list(points), len(domain.slots)), deadline))[:count]
+    return list(formula.admitted(domain, Points.of(list(points), len(domain.slots)), deadline))[
+        :count
+    ]
 
 
 def _pool(slot: Slot, marks: Sequence[Number]) -> list[Number]:
@@ -41,7 +43,9 @@ def _pool(slot: Slot, marks: Sequence[Number]) -> list[Number]:
     between: list[Number] = []
     if slot.step is None:
         low, high = ends if len(ends) == 2 else (origin - 2, origin + 2)
-        between = [low + (high - low) * Fraction(k, 2**b) for b in range(7) for k in range(1, 2**b, 2)]
+        between = [
+            low + (high - low) * Fraction(k, 2**b) for b in range(7) for k in range(1, 2**b, 2)
+        ]
     marked = [mark + shift for shift in (0, step, -step) for mark in marks]
     ordered = [*near[:6], *ends, *between[:7], *marked, *near[6:20], *between[7:], *near[20:]]
     return list(dict.fromkeys(exact(number) for number in ordered if number in slot))

@@ -124,7 +124,12 @@ class _Search:
         step = slot.step or 1
         ends = [end for end in (slot.low, slot.high) if end is not None]
         marks = [0, *ends, *(self.center or ()), *written]
-        numbers: list[Number] = [0, step, _HALF, *([2 * step, 3 * step, _HALF / 2] if written else [])]
+        numbers: list[Number] = [
+            0,
+            step,
+            _HALF,
+            *([2 * step, 3 * step, _HALF / 2] if written else []),
+        ]
         if k == 0:
             numbers += [mark + shift for mark in marks for shift in (0, step, -step)]
         else:

@@ -90,5 +90,7 @@ class _Questions:
     def member(self, answers: tuple[tuple[Point, Point], ...]) -> Point | None:
         return self._query(answers).solution(self.policy)
 
-    def implied(self, answers: tuple[tuple[Point, Point], ...], answer: tuple[Point, Point]) -> bool:
+    def implied(
+        self, answers: tuple[tuple[Point, Point], ...], answer: tuple[Point, Point]
+    ) -> bool:
         return not self._query(answers, negated(self._fits(answer))).satisfiable()

@@ -1,6 +1,7 @@
 """Classes written as formulas: the language, its exact evaluators, and finite reductions."""
 
 from .formula import Formula
+from .measures import CENTRED_MEASURES, DISCRETE_MEASURES, REAL_MEASURES, Fork, PairLink, Shattered
 from .points import Points, tabulate
 from .reading import from_formula, load_formula
 from .reduction import Reduction, distinct_rows, listed_points, listed_reduction
@@ -8,12 +9,18 @@ from .terms import Point, Program, Term
 from .variables import Domain, Slot
 
 __all__ = [
+    "CENTRED_MEASURES",
+    "DISCRETE_MEASURES",
+    "REAL_MEASURES",
     "Domain",
+    "Fork",
     "Formula",
+    "PairLink",
     "Point",
     "Points",
     "Program",
     "Reduction",
+    "Shattered",
     "Slot",
     "Term",
     "distinct_rows",

@@ -1,0 +1,83 @@
+"""Joins formulas to the solver, which is imported only when it is first needed."""
+
+from collections.abc import Hashable
+from dataclasses import replace
+
+from .spec import (
+    Bounds,
+    Deadline,
+    Formula,
+    InputError,
+    Point,
+    PolicyClass,
+    Table,
+    Term,
+    VersionSpace,
+)
+
+_QUICK_CELLS = 1_000_000
+
+
+def as_table(policy_class: PolicyClass, deadline: Deadline) -> Table:
+    """A table as it is, or a formula's finite reduction. Raises ``Undecided`` if none is found."""
+    if isinstance(policy_class, Table):
+        return policy_class
+    if not isinstance(policy_class, Formula):
+        raise InputError("this needs a table or a formula; PolicyClass.from_function makes a table")
+    from .solver import reduce_formula
+
+    return reduce_formula(policy_class, deadline)
+
+
+def _search(table: Table, center: Hashable | None, deadline: Deadline) -> Bounds:
+    from .solver import search_triangle
+    from .solver.difference import Difference
+
+    difference = Difference(table, center)
+    return difference.bounds(search_triangle(difference.matrix, deadline), "search")
+
+
+def formula_sequence(
+    formula: Formula, center: object, length: int | None, deadline: Deadline
+) -> Bounds:
+    """An eluder sequence of min(e, ``length``) steps, or a shorter one with status ``bounds``.
+
+    Given a length, the bounds are those of min(e, ``length``), unless e is proved infinite.
+    """
+    from .solver import family_sequence, solve_formula
+
+    policy = None if center is None else formula.read_policy(center)
+    point = None if center is None else formula.point(formula.params, policy)
+    answer = solve_formula(
+        formula, "eluder", point, lambda table, time: _search(table, policy, time), deadline, length
+    )
+    bounds = answer.bounds
+    if length is not None and answer.family is not None:
+        return family_sequence(answer.family, length)
+    if length is not None and bounds.lower >= length:
+        return replace(bounds, lower=length, upper=length, witness=bounds.witness[:length])
+    return bounds
+
+
+class _Solver:
+    """The ``Backend`` of every formula."""
+
+    def example(
+        self, formula: Formula, condition: Term, deadline: Deadline
+    ) -> tuple[Point, Point] | None:
+        from .solver import formula_example
+
+        return formula_example(formula, condition, deadline)
+
+    def reduction(self, formula: Formula, deadline: Deadline) -> Table:
+        return as_table(formula, deadline)
+
+    def version_space(self, formula: Formula) -> VersionSpace:
+        from .solver import FormulaVersionSpace
+
+        if 0 < (formula.params.count or 0) * (formula.state.count or 0) <= _QUICK_CELLS:
+            return as_table(formula, Deadline()).version_space()
+        return FormulaVersionSpace(formula)
+
+
+Formula.backend = _Solver()
