@@ -10,7 +10,9 @@ from .errors import Contradiction, InputError
 from .values import exact, hashable, label, parse_number, plain, quote, unknown
 
 if TYPE_CHECKING:
+    from .formulas import Formula
     from .table import Table
+    from .worlds import Callables
 
 
 class VersionSpace(Protocol):
@@ -94,6 +96,42 @@ class PolicyClass(ABC):
         from .table import from_function
 
         return from_function(function, policies, states)
+
+    @staticmethod
+    def from_formula(
+        action: str,
+        *,
+        state: Mapping[str, Any],
+        params: Mapping[str, Any],
+        constants: Mapping[str, Any] | None = None,
+        define: Mapping[str, str] | None = None,
+        where: str | None = None,
+        state_where: str | None = None,
+    ) -> "Formula":
+        """A class from an expression. The arguments have the shapes of a formula file's keys."""
+        from .formulas import from_formula
+
+        return from_formula(
+            action,
+            state=state,
+            params=params,
+            constants=constants,
+            define=define,
+            where=where,
+            state_where=state_where,
+        )
+
+    @staticmethod
+    def from_callables(
+        policies: Mapping[Hashable, Any] | Iterable[Any],
+        states: Iterable[Any] | None = None,
+        *,
+        batch: bool = False,
+    ) -> "Callables":
+        """A class of named functions or fitted models, which answers for any state."""
+        from .worlds import Callables
+
+        return Callables(policies, states, batch=batch)
 
 
 class Names:

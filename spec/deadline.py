@@ -12,7 +12,7 @@ from typing import Any, Self, TypeVar
 
 from .errors import InputError, OutOfTime
 
-T = TypeVar("T")
+_T = TypeVar("_T")
 
 DEFAULT_TIMEOUT = 60.0
 _POLL = 0.02
@@ -60,12 +60,12 @@ class Deadline:
         """A deadline for one part of the work, which also ends when this one does."""
         return Deadline(seconds, self)
 
-    def wait(self, work: Callable[[], T], cancel: Callable[[], object]) -> T:
+    def wait(self, work: Callable[[], _T], cancel: Callable[[], object]) -> _T:
         """Run native code that releases the GIL, and call ``cancel`` once time is up.
 
         Work that ignores ``cancel`` is abandoned to its thread, and ``OutOfTime`` is raised.
         """
-        outcome: Future[T] = Future()
+        outcome: Future[_T] = Future()
 
         def target() -> None:
             try:

@@ -1,0 +1,150 @@
+"""The learner protocol, its source of chance, and guarded calls for the runner and the checker."""
+
+import inspect
+import random
+import traceback
+from collections.abc import Callable, Hashable, Iterable, Mapping, Sequence
+from dataclasses import dataclass, field
+from fractions import Fraction
+from pathlib import Path
+from typing import Any, Protocol, TypeVar
+
+from .accuracy import Accuracy, as_response
+from .classes import PolicyClass
+from .errors import Contradiction, InputError, LearnerError, Undecided
+from .values import Number, exact, hashable, quote, unknown
+
+_T = TypeVar("_T")
+
+
+class Learner(Protocol):
+    def predict(self, state: Any) -> Any:
+        """An action, or None to ask."""
+
+    def update(self, state: Any, answer: Any) -> object:
+        """Take in the answer to a query."""
+
+
+class Chance:
+    """The ``rng`` of a randomized learner. Subclasses decide how an outcome is picked."""
+
+    def pick(self, weights: Sequence[Number]) -> int:
+        """The index of one outcome, given their probabilities."""
+        raise NotImplementedError
+
+    def choice(self, options: Iterable[_T]) -> _T:
+        """One of ``options``, each as likely as any other."""
+        listed = list(options)
+        if not listed:
+            raise InputError("rng.choice needs at least one option")
+        return listed[self.pick([Fraction(1, len(listed))] * len(listed))]
+
+    def bernoulli(self, p: float | Fraction) -> bool:
+        """True with probability ``p``."""
+        chance = exact(p, "a probability")
+        if not 0 <= chance <= 1:
+            raise InputError(f"rng.bernoulli needs a probability from 0 to 1, not {p}")
+        return self.pick([1 - chance, chance]) == 1
+
+
+class Rng(Chance):
+    """Seeded chance. The first outcomes follow ``script``, which is how a refutation replays."""
+
+    def __init__(self, seed: object = 0, script: Iterable[int] = ()) -> None:
+        self.restart(seed, script)
+
+    def restart(self, seed: object, script: Iterable[int] = ()) -> None:
+        self._random = random.Random(f"learner {seed}")
+        self._script = list(script)[::-1]
+
+    def pick(self, weights: Sequence[Number]) -> int:
+        if self._script and (index := self._script.pop()) < len(weights) and weights[index]:
+            return index
+        return self._random.choices(range(len(weights)), [float(w) for w in weights])[0]
+
+
+def _failure(call: str, error: BaseException) -> InputError:
+    frames = traceback.extract_tb(error.__traceback__)[1:]
+    place = f" ({Path(frames[-1].filename).name}, line {frames[-1].lineno})" if frames else ""
+    return LearnerError(f"the learner's {call} raised {type(error).__name__}: {error}{place}")
+
+
+@dataclass(frozen=True)
+class Blueprint:
+    """How to build a fresh learner. ``offers`` reach only a constructor that names them."""
+
+    factory: Callable[..., Any]
+    policy_class: PolicyClass
+    options: Mapping[str, object] = field(default_factory=dict)
+    offers: Mapping[str, object] = field(default_factory=dict)
+
+    @property
+    def name(self) -> str:
+        return getattr(self.factory, "__name__", type(self.factory).__name__)
+
+    def build(self, rng: Chance) -> Learner:
+        try:
+            accepted = inspect.signature(self.factory).parameters
+        except (TypeError, ValueError):
+            raise LearnerError(
+                f"pass the learner's class, or a function that builds it, not {quote(self.factory)}"
+            ) from None
+        takes_any = any(p.kind is p.VAR_KEYWORD for p in accepted.values())
+        for key in self.options:
+            if key not in accepted and not takes_any:
+                raise unknown(f"option of {self.name}", key, list(accepted)[1:])
+        offers = {"rng": rng, **self.offers}
+        taken = {k: v for k, v in offers.items() if k in accepted and v is not None}
+        try:
+            learner: Learner = self.factory(self.policy_class, **{**taken, **self.options})
+        except (InputError, Undecided):
+            raise
+        except (Exception, SystemExit) as error:
+            raise _failure("constructor", error) from error
+        return require_protocol(learner)
+
+
+def require_protocol(learner: Any) -> Learner:
+    for method in ("predict", "update"):
+        if not callable(getattr(learner, method, None)):
+            raise LearnerError(f"{type(learner).__name__} is no learner: it has no {method} method")
+    checked: Learner = learner
+    return checked
+
+
+def call_predict(
+    learner: Learner, state: Hashable, policy_class: PolicyClass | None, accuracy: Accuracy
+) -> Hashable | None:
+    """``learner.predict(state)``, which must be None or an action."""
+    try:
+        prediction: Hashable | None = learner.predict(state)
+    except (Contradiction, Undecided):
+        raise
+    except (Exception, SystemExit) as error:
+        raise _failure(f"predict({quote(state)})", error) from error
+    if prediction is None:
+        return None
+    try:
+        if accuracy.norm is not None:
+            return as_response(prediction)
+        action: Hashable = hashable(prediction)
+        hash(action)
+        if policy_class is None or policy_class.allows(action):
+            return action
+        if isinstance(action, float) and policy_class.allows(exact(action)):
+            return exact(action)
+    except (TypeError, InputError):
+        pass
+    raise LearnerError(
+        f"the learner's predict({quote(state)}) returned {quote(prediction)}, which is no action "
+        "of this class; return an action, or None to ask"
+    )
+
+
+def call_update(learner: Learner, state: Hashable, answer: Hashable) -> None:
+    try:
+        learner.update(state, answer)
+    except (Contradiction, Undecided):
+        raise
+    except (Exception, SystemExit) as error:
+        raise _failure(f"update({quote(state)}, {quote(answer)})", error) from error
