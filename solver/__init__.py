@@ -1,6 +1,9 @@
 """Finds things: dimensions, certificates and worst-case environments. Z3 terms stay inside."""
 
 # ruff: noqa: F403
+from .dynamics import *
 from .formulas import *
 from .measures import *
+from .noisy import *
 from .search import *
+from .tables import table_dimension as table_dimension

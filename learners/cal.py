@@ -1,0 +1,36 @@
+"""Learners for an expert who is always right (Reliable Active Apprenticeship Learning)."""
+
+from collections.abc import Hashable
+
+from eluder.spec import PolicyClass
+
+
+class CAL:
+    """Asks exactly where the policies that fit all answers disagree (Cohn, Atlas and Ladner).
+
+    If the expert is in the class, it is never wrong and asks at most min(e, T) times (Theorem 3).
+    """
+
+    def __init__(self, policy_class: PolicyClass) -> None:
+        self.policy_class = policy_class
+        self.version_space = policy_class.version_space()
+
+    def predict(self, state: Hashable) -> Hashable | None:
+        return self.version_space.agreed(state)
+
+    def update(self, state: Hashable, answer: Hashable) -> None:
+        """Raises ``Contradiction``, and learns nothing, if no remaining policy gives ``answer``."""
+        self.version_space = self.version_space.restrict(state, answer)
+
+
+class AlwaysAsk:
+    """The baseline: never wrong, and never any use."""
+
+    def __init__(self, policy_class: PolicyClass | None = None) -> None:
+        self.policy_class = policy_class
+
+    def predict(self, state: Hashable) -> None:
+        return None
+
+    def update(self, state: Hashable, answer: Hashable) -> None:
+        pass

@@ -1,0 +1,38 @@
+"""The protocol of both papers: show a state, take a prediction or answer a query, and count."""
+
+import random
+from collections.abc import Iterator
+
+from eluder.spec import (
+    Accuracy,
+    Learner,
+    Number,
+    Step,
+    World,
+    call_predict,
+    call_update,
+)
+
+
+def interact(
+    learner: Learner,
+    world: World,
+    horizon: int,
+    seed: object = 0,
+    accuracy: Accuracy = Accuracy(),  # noqa: B008 (it is immutable)
+    relaxed: bool = False,
+) -> Iterator[tuple[Step, Number]]:
+    """Each step with its reward. If ``relaxed``, the learner is told every answer, asked or not."""
+    play = world.play(random.Random(f"world {seed}"))
+    for _ in range(horizon):
+        state = play.show()
+        if state is None:
+            return
+        prediction = call_predict(learner, state, world.policy_class, accuracy)
+        truth, answer, reward = play.respond(prediction)
+        if prediction is None or relaxed:
+            call_update(learner, state, answer)
+        if prediction is None:
+            yield Step(state, True, answer, truth, False), reward
+        else:
+            yield Step(state, False, prediction, truth, accuracy.wrong(prediction, truth)), reward
