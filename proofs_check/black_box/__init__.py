@@ -1,0 +1,5 @@
+"""Any learner, as a machine whose states can be compared, copied and trusted to be all there is."""
+
+from .machine import Machine, Move, Script
+
+__all__ = ["Machine", "Move", "Script"]

@@ -1,0 +1,259 @@
+"""A learner's whole state as a hashable value, and back.
+
+Two learners freeze alike only if nothing in them differs: not a type, not the order of a dict or a
+set, not which of their lists are one list. The state is read directly, never through
+``__getstate__``, ``__eq__`` or ``__deepcopy__``. What cannot be rebuilt exactly raises ``Inexact``.
+"""
+
+import functools
+import random
+import struct
+import sys
+import types
+from collections import Counter, OrderedDict, defaultdict, deque
+from collections.abc import Collection, Hashable, Iterable
+from decimal import Decimal
+from fractions import Fraction
+from typing import Any
+
+import numpy as np
+
+from eluder.spec import LearnerError, Rng
+
+from .outside import SHARED_TYPES, Outside, slots_of
+
+_ATOMS = frozenset({str, int, bytes, type(None)})
+_GENERATORS = (
+    random.Random,
+    np.random.Generator,
+    np.random.RandomState,
+    np.random.BitGenerator,
+    Rng,
+)
+_DICTS = (dict, defaultdict, Counter, OrderedDict)
+_CONTAINERS = (dict, list, tuple, set, frozenset, deque)
+_BY_TEXT = (complex, range, slice, Decimal, bytearray)
+_DOUBLE = struct.Struct("d")
+
+
+class Inexact(Exception):
+    """This state can be compared, but only replaying its history reproduces it."""
+
+
+def freeze(learner: object, outside: Outside) -> Hashable:
+    try:
+        return _Freezer(outside).freeze(learner)
+    except RecursionError:
+        raise LearnerError("the learner cannot be copied: its state is nested too deeply") from None
+
+
+def thaw(frozen: Hashable, outside: Outside) -> Any:
+    return _Thawer(outside).thaw(frozen)
+
+
+class _Freezer:
+    def __init__(self, outside: Outside) -> None:
+        self.outside = outside
+        self.seen: dict[int, int] = {}
+
+    def each(self, items: Collection[Any]) -> tuple[Hashable, ...]:
+        if _ATOMS.issuperset(map(type, items)):
+            return tuple(items)
+        return tuple(map(self.freeze, items))
+
+    def freeze(self, value: Any) -> Hashable:
+        kind: Any = type(value)
+        if kind in _ATOMS:
+            frozen: Hashable = value
+            return frozen
+        if kind is bool:
+            return "bool", value
+        if kind is float:
+            return "float", _DOUBLE.pack(value)
+        if kind is Fraction:
+            return "fraction", value.numerator, value.denominator
+        if kind is tuple:
+            return "tuple", self.each(value)
+        if id(value) in self.outside.shared:
+            return "shared", id(value)
+        if id(value) in self.seen:
+            return "again", self.seen[id(value)]
+        if isinstance(value, np.generic):
+            return "scalar", value.dtype, value.tobytes()
+        if isinstance(value, tuple) and not hasattr(value, "__dict__"):
+            self.outside.include(kind)
+            return "record", kind, self.each(value)
+        if kind is frozenset:
+            return "frozenset", self.each(value), sys.getsizeof(value)
+        self.seen[id(value)] = len(self.seen)
+        if kind is list:
+            return "list", self.each(value)
+        if kind is set:
+            return "set", self.each(value), sys.getsizeof(value)
+        if kind is deque:
+            return "deque", self.each(value), value.maxlen
+        if kind in _DICTS and not getattr(value, "__dict__", None):
+            default = self.freeze(getattr(value, "default_factory", None))
+            return "dict", kind, default, self.each(value), self.each(value.values())
+        if kind is np.ndarray:
+            return self.array(value)
+        if _is_plain(kind):
+            self.outside.include(kind)
+            return "object", kind, *self.attributes(value)
+        return self.exotic(value)
+
+    def attributes(self, value: Any) -> tuple[tuple[str, ...], tuple[Hashable, ...]]:
+        found = dict(getattr(value, "__dict__", ()))
+        kind: Any = type(value)
+        for name, slot in slots_of(kind).items():
+            try:
+                found[name] = slot.__get__(value)
+            except AttributeError:
+                continue
+        return tuple(found), tuple(map(self.freeze, found.values()))
+
+    def array(self, array: Any) -> Hashable:
+        layout = array.dtype, array.shape, array.strides
+        if isinstance(array.base, np.ndarray):
+            offset = array.ctypes.data - array.base.ctypes.data
+            return "view", layout, offset, self.freeze(array.base)
+        if array.dtype.hasobject:
+            return "objects", layout, self.each(array.ravel())
+        return "array", layout, array.tobytes(), array.flags.writeable
+
+    def exotic(self, value: Any) -> Hashable:
+        kind: Any = type(value)
+        if isinstance(value, _GENERATORS):
+            raise LearnerError(
+                f"the learner holds its own random generator (a {kind.__name__}), whose outcomes "
+                "cannot be explored; take the keyword rng and use rng.choice and rng.bernoulli"
+            )
+        parts: Iterable[Any]
+        if kind is types.FunctionType:
+            self.outside.include_code(value.__code__, value.__globals__)
+            defaults = value.__defaults__, value.__kwdefaults__
+            parts = value.__closure__, *defaults
+            return "function", value.__code__, self.each([*parts, *vars(value).items()])
+        if kind is types.CellType:
+            parts = [] if value == types.CellType() else [value.cell_contents]
+        elif kind is types.MethodType:
+            parts = value.__func__, value.__self__
+        elif kind is types.BuiltinMethodType and not _is_free_function(value):
+            parts = value.__name__, value.__self__
+        elif kind is functools.partial:
+            parts = value.func, value.args, value.keywords
+        elif kind in _BY_TEXT:
+            parts = [repr(value)]
+        elif kind is types.SimpleNamespace:
+            parts = []
+        elif isinstance(value, (*SHARED_TYPES, types.BuiltinFunctionType)):
+            del self.seen[id(value)]
+            self.outside.include(value)
+            return "shared", id(value)
+        elif isinstance(value, _CONTAINERS):
+            self.outside.include(kind)
+            base: Any = next(b for b in (OrderedDict, *_CONTAINERS) if isinstance(value, b))
+            parts = base.items(value) if isinstance(value, dict) else base.__iter__(value)
+        else:
+            raise LearnerError(
+                f"the learner cannot be copied: it holds a {kind.__name__}, whose state is hidden; "
+                "keep its state in numbers, text, containers, arrays and plain objects"
+            )
+        return "exotic", kind, self.each(list(parts)), self.attributes(value)
+
+
+def _is_free_function(function: types.BuiltinFunctionType) -> bool:
+    return function.__self__ is None or isinstance(function.__self__, type | types.ModuleType)
+
+
+@functools.lru_cache(maxsize=1024)
+def _is_plain(kind: type) -> bool:
+    """Whether instances keep all their state in ``__dict__`` and slots."""
+    if issubclass(kind, SHARED_TYPES + _GENERATORS):
+        return False
+    try:
+        object.__new__(kind)
+    except TypeError:
+        return False
+    return kind is object or all(base.__flags__ & 0x300 == 0x200 for base in kind.__mro__[:-1])
+
+
+class _Thawer:
+    def __init__(self, outside: Outside) -> None:
+        self.shared = outside.shared
+        self.built: list[Any] = []
+
+    def new(self, value: Any) -> Any:
+        self.built.append(value)
+        return value
+
+    def each(self, items: tuple[Hashable, ...]) -> list[Any]:
+        return [self.thaw(item) if type(item) is tuple else item for item in items]
+
+    def fill_set(self, result: Any, items: list[Any], size: int) -> Any:
+        """A set's order and table size decide how it iterates, now and after later changes."""
+        if list(result) != items or sys.getsizeof(result) != size:
+            raise Inexact
+        return result
+
+    def thaw(self, frozen: Any) -> Any:
+        if type(frozen) is not tuple:
+            return frozen
+        match frozen:
+            case "object", kind, names, values:
+                result = self.new(object.__new__(kind))
+                slots = slots_of(kind)
+                for name, value in zip(names, self.each(values), strict=True):
+                    if name in slots:
+                        slots[name].__set__(result, value)
+                    else:
+                        result.__dict__[name] = value
+            case "shared", identity:
+                result = self.shared[identity]
+            case "tuple", items:
+                result = tuple(self.each(items))
+            case "list", items:
+                result = self.new([])
+                result += self.each(items)
+            case "dict", kind, default, keys, values:
+                result = self.new(kind())
+                if kind is defaultdict:
+                    result.default_factory = self.thaw(default)
+                for key, value in zip(self.each(keys), self.each(values), strict=True):
+                    result[key] = value
+            case "bool", value:
+                result = value
+            case "float", data:
+                result = _DOUBLE.unpack(data)[0]
+            case "fraction", numerator, denominator:
+                result = Fraction(numerator, denominator)
+            case "set", items, size:
+                result = self.new(set())
+                result.update(members := self.each(items))
+                self.fill_set(result, members, size)
+            case "frozenset", items, size:
+                result = self.fill_set(frozenset(members := self.each(items)), members, size)
+            case "array", (dtype, shape, strides), data, writeable:
+                result = self.new(np.frombuffer(data, dtype).reshape(shape).copy())
+                result.flags.writeable = writeable
+                if result.strides != strides:
+                    raise Inexact
+            case "view", (dtype, shape, strides), offset, base:
+                place = len(self.built)
+                self.new(None)
+                buffer = self.thaw(base)
+                if not buffer.flags.c_contiguous or dtype.hasobject:
+                    raise Inexact
+                result = self.built[place] = np.ndarray(shape, dtype, buffer, offset, strides)
+            case "again", index:
+                result = self.built[index]
+            case "scalar", dtype, data if data:
+                result = np.frombuffer(data, dtype)[0]
+            case "record", kind, items if hasattr(kind, "_fields"):
+                result = tuple.__new__(kind, self.each(items))
+            case "deque", items, limit:
+                result = self.new(deque(maxlen=limit))
+                result += self.each(items)
+            case _:
+                raise Inexact
+        return result

@@ -1,0 +1,219 @@
+"""A learner as a state machine: numbered states, and every outcome of each call with its chance."""
+
+import copy
+from collections.abc import Callable, Hashable, Iterable, Iterator, Sequence
+from typing import Any, NamedTuple
+
+from eluder.spec import (
+    Accuracy,
+    Blueprint,
+    Chance,
+    Contradiction,
+    Deadline,
+    Learner,
+    LearnerError,
+    Number,
+    Undecided,
+    call_predict,
+    call_update,
+)
+
+from .freezing import Inexact, freeze, thaw
+from .outside import Outside
+
+MAX_DRAWS = 200
+MAX_STATES = 3_000_000
+_ENDLESS = f"one call of the learner could draw from rng {MAX_DRAWS} times or more"
+
+_Call = tuple[Hashable, ...]
+"""``()`` builds the learner, ``(state,)`` predicts and ``(state, answer)`` updates."""
+
+
+class Move(NamedTuple):
+    """One outcome of a call. ``draws`` are the outcomes of ``rng`` that led to it."""
+
+    after: int
+    prediction: Hashable | None
+    probability: Number
+    draws: tuple[int, ...]
+
+
+class Script(Chance):
+    """Follows given outcomes, then takes the first possible one, and notes those not taken."""
+
+    def __init__(self, draws: Iterable[int] = ()) -> None:
+        self.follow(draws)
+
+    def follow(self, draws: Iterable[int]) -> None:
+        self._draws = list(draws)
+        self._position = 0
+        self._others: list[tuple[int, ...]] = []
+        self._probability: Number = 1
+
+    def pick(self, weights: Sequence[Number]) -> int:
+        if self._position == len(self._draws):
+            if self._position >= MAX_DRAWS:
+                raise Undecided(_ENDLESS)
+            first, *others = (index for index, weight in enumerate(weights) if weight)
+            self._others += [(*self._draws, index) for index in reversed(others)]
+            self._draws.append(first)
+        index = self._draws[self._position]
+        self._position += 1
+        self._probability *= weights[index]
+        return index
+
+
+class Machine:
+    """States are merged only when identical, or when the learner's own ``state_key()`` says so.
+
+    Every method raises ``LearnerError`` if the learner cannot be treated this way, and
+    ``Undecided`` once the deadline or ``MAX_STATES`` is reached. Call ``audit`` before a ``holds``.
+    """
+
+    def __init__(self, blueprint: Blueprint, accuracy: Accuracy, deadline: Deadline) -> None:
+        self.blueprint, self.accuracy, self.deadline = blueprint, accuracy, deadline
+        self.trusts_key = False
+        self.randomized = False
+        self._rng = Script()
+        self._outside = Outside(blueprint)
+        self._outside.shared[id(self._rng)] = self._rng
+        self._numbers: dict[Hashable, int] = {}
+        self._frozen: list[Hashable] = []
+        self._origins: list[tuple[int, _Call, tuple[int, ...]]] = []
+        self._moves: dict[tuple[int, _Call], tuple[Move, ...]] = {}
+        self._live: tuple[int, Any] = (-1, None)
+
+    def __len__(self) -> int:
+        return len(self._frozen)
+
+    def start(self) -> tuple[Move, ...]:
+        return self._explore(-1, ())
+
+    def predict(self, number: int, state: Hashable) -> tuple[Move, ...]:
+        return self._explore(number, (state,))
+
+    def update(self, number: int, state: Hashable, answer: Hashable) -> tuple[Move, ...]:
+        """``Contradiction`` passes through if the learner raises it."""
+        return self._explore(number, (state, answer))
+
+    def audit(self) -> None:
+        """Check that nothing outside changed, and that copies ended where fresh learners do."""
+        count = len(self._frozen)
+        for number in {*range(0, count, count // 8 + 1), *range(count)[-1:]}:
+            if not self.deadline.expired and sum(1 for _ in self._ancestry(number)) < 10_000:
+                self._replay(number, from_scratch=True)
+        self._outside.check(thorough=True)
+
+    @property
+    def assumptions(self) -> list[str]:
+        """What a ``holds`` takes on trust about the learner."""
+        hidden = "the learner keeps no state in libraries, files or other processes"
+        return [hidden, *(["its state_key() is trusted"] if self.trusts_key else [])]
+
+    def _explore(self, number: int, call: _Call) -> tuple[Move, ...]:
+        if (known := self._moves.get((number, call))) is not None:
+            return known
+        moves = []
+        scripts: list[tuple[int, ...]] = [()]
+        while scripts:
+            self.deadline.check()
+            learner = self._learner(number)
+            self._rng.follow(scripts.pop())
+            learner, prediction = self._call(learner, call)
+            draws, probability = tuple(self._rng._draws), self._rng._probability
+            if len(draws) >= MAX_DRAWS:  # the learner may have swallowed the exception
+                raise Undecided(_ENDLESS)
+            scripts += self._rng._others
+            after = self._number(learner, (number, call, draws))
+            moves.append(Move(after, prediction, probability, draws))
+        self.randomized |= len(moves) > 1
+        known = self._moves[number, call] = tuple(moves)
+        return known
+
+    def _call(self, learner: Any, call: _Call) -> tuple[Learner, Hashable | None]:
+        def run() -> tuple[Learner, Hashable | None]:
+            if not call:
+                return self.blueprint.build(self._rng), None
+            if len(call) == 1:
+                policies = self.blueprint.policy_class
+                return learner, call_predict(learner, call[0], policies, self.accuracy)
+            call_update(learner, *call)
+            return learner, None
+
+        result: tuple[Learner, Hashable | None] = self._outside.call(run)
+        return result
+
+    def _number(self, learner: Learner, origin: tuple[int, _Call, tuple[int, ...]]) -> int:
+        own_key: Callable[[], object] | None = getattr(learner, "state_key", None)
+        key = freeze(learner, self._outside) if own_key is None else self._own_key(own_key)
+        number = self._numbers.get(key)
+        if number is None:
+            if len(self._frozen) >= MAX_STATES:
+                raise Undecided(f"the learner has over {MAX_STATES:,} states")
+            frozen = key if own_key is None else freeze(learner, self._outside)
+            if not self._frozen:
+                self._require_copyable(learner)
+            number = self._numbers[key] = len(self._frozen)
+            self._frozen.append(frozen)
+            self._origins.append(origin)
+            self._live = number, learner
+        elif own_key is None:
+            self._live = number, learner
+        return number
+
+    def _own_key(self, state_key: Callable[[], object]) -> Hashable:
+        self.trusts_key = True
+        try:
+            key = ("own", state_key())
+            hash(key)
+        except Exception as error:
+            raise LearnerError(
+                f"the learner's state_key() gave no hashable key: {error}"
+            ) from error
+        return key
+
+    def _require_copyable(self, learner: Learner) -> None:
+        try:
+            copy.deepcopy(learner, dict(self._outside.shared))
+        except Exception as error:
+            raise LearnerError(f"the learner cannot be copied: {error!r}") from error
+
+    def _learner(self, number: int) -> Any:
+        """A learner in state ``number`` that nothing else holds."""
+        (live, learner), self._live = self._live, (-1, None)
+        if number == -1 or live == number:
+            return learner
+        try:
+            return thaw(self._frozen[number], self._outside)
+        except Inexact:
+            return self._replay(number, from_scratch=False)
+
+    def _ancestry(self, number: int) -> Iterator[int]:
+        while number != -1:
+            yield number
+            number = self._origins[number][0]
+
+    def _replay(self, number: int, *, from_scratch: bool) -> Any:
+        learner = None
+        history: list[tuple[int, _Call, tuple[int, ...]]] = []
+        for ancestor in self._ancestry(number):
+            if history and not from_scratch:
+                try:
+                    learner = thaw(self._frozen[ancestor], self._outside)
+                    break
+                except Inexact:
+                    pass
+            history.append(self._origins[ancestor])
+        try:
+            for _, call, draws in reversed(history):
+                self._rng.follow(draws)
+                learner, _ = self._call(learner, call)
+            same = self.trusts_key or freeze(learner, self._outside) == self._frozen[number]
+        except (Contradiction, IndexError):
+            same = False
+        if not same:
+            raise LearnerError(
+                "the learner does not repeat itself on the same history, so it has hidden state "
+                "or its own random generator, and cannot be checked"
+            )
+        return learner

@@ -1,0 +1,70 @@
+"""What the adversary may still do, given the answers so far, and the queries that it can force."""
+
+from collections.abc import Callable, Hashable, Iterable, Sequence
+from typing import Protocol
+
+from eluder.spec import Deadline, Table, bits
+
+Knowledge = Hashable
+
+
+class Game(Protocol):
+    table: Table
+    start: Knowledge
+
+    def answers(
+        self, knowledge: Knowledge, state: Hashable
+    ) -> Sequence[tuple[Hashable, Knowledge]]:
+        """Each response that is still possible at ``state``, with what it would reveal."""
+
+    def mask(self, knowledge: Knowledge) -> int:
+        """The policies that still fit."""
+
+
+class Realizable:
+    """The expert is one of the policies. The knowledge is the mask of those that fit."""
+
+    def __init__(self, table: Table) -> None:
+        self.table = table
+        self.start: Knowledge = (1 << len(table.policies)) - 1
+
+    def answers(self, knowledge: Knowledge, state: Hashable) -> list[tuple[Hashable, Knowledge]]:
+        mask, groups = self.mask(knowledge), self.table.groups(state) or {}
+        return [(action, mask & group) for action, group in groups.items() if mask & group]
+
+    def mask(self, knowledge: Knowledge) -> int:
+        assert isinstance(knowledge, int)
+        return knowledge
+
+
+def longest_plays(
+    size: int, forced: Callable[[int], Iterable[int]], deadline: Deadline
+) -> dict[int, int]:
+    """For each set of policies, the most forced queries on a way to it from the whole class.
+
+    ``forced(mask)`` lists the smaller sets that one forced query can leave.
+    """
+    by_size: list[dict[int, int]] = [{} for _ in range(size)] + [{(1 << size) - 1: 0}]
+    for level in reversed(by_size):
+        for mask, queries in level.items():
+            deadline.check()
+            for left in forced(mask):
+                smaller = by_size[left.bit_count()]
+                smaller[left] = max(smaller.get(left, 0), queries + 1)
+    return {mask: queries for level in by_size for mask, queries in level.items()}
+
+
+def least_queries(table: Table, deadline: Deadline) -> list[int]:
+    """For each policy, the worst query count of the best reliable learner.
+
+    A reliable learner must ask wherever the policies that fit disagree, and gains nothing by asking
+    elsewhere. So this is the longest chain of such answers that ends with that policy alone.
+    """
+    groups: set[int] = set()
+    for state in table.states:
+        deadline.check()
+        groups.update((table.groups(state) or {}).values())
+    plays = longest_plays(
+        len(table.policies), lambda mask: {mask & g for g in groups} - {0, mask}, deadline
+    )
+    return [plays[1 << row] for row in bits((1 << len(table.policies)) - 1)]
