@@ -5,3 +5,44 @@ from pathlib import Path
 _here = Path(__file__).parent
 if not (_here / "spec").is_dir():  # in a checkout the four folders sit beside this one
     __path__.append(str(_here.parent))
+
+from eluder.spec import (
+    VERSION,
+    Bounds,
+    Contradiction,
+    Environment,
+    InputError,
+    LearnerError,
+    PolicyClass,
+    Report,
+    Rng,
+    Undecided,
+    Verdict,
+)
+
+from .adversaries import worst_case
+from .catalogue import examples
+from .checks import check
+from .dimensions import dimension
+from .loading import load
+from .runs import run
+
+__version__ = VERSION
+__all__ = [
+    "Bounds",
+    "Contradiction",
+    "Environment",
+    "InputError",
+    "LearnerError",
+    "PolicyClass",
+    "Report",
+    "Rng",
+    "Undecided",
+    "Verdict",
+    "check",
+    "dimension",
+    "examples",
+    "load",
+    "run",
+    "worst_case",
+]

@@ -1,0 +1,76 @@
+"""``examples``: the built-in classes."""
+
+from collections.abc import Iterable, Mapping
+from dataclasses import dataclass
+
+from eluder.spec import (
+    FAMILIES,
+    Block,
+    Grid,
+    InputError,
+    PathLike,
+    Result,
+    Table,
+    read_text,
+    table_as_csv,
+    unknown,
+    write_file,
+)
+
+from .blueprints import stated
+from .loading import formula_examples, load
+
+
+@dataclass(frozen=True, kw_only=True, repr=False)
+class Catalogue(Result):
+    descriptions: Mapping[str, str]
+
+    def _facts(self) -> Mapping[str, object]:
+        return {"examples": self.descriptions}
+
+    def _blocks(self) -> Iterable[Block]:
+        yield Grid(("name", "class"), list(self.descriptions.items()), None)
+        yield "Use a name as CLASS, size it with --set n=10, or write it out: examples NAME -o FILE"
+
+
+@dataclass(frozen=True, kw_only=True, repr=False)
+class Example(Result):
+    """One example as the text of a class file."""
+
+    text: str
+
+    def _facts(self) -> Mapping[str, object]:
+        return {"text": self.text}
+
+    def _blocks(self) -> Iterable[Block]:
+        output = self.parameters.get("output")
+        return [f"wrote {output}"] if output else self.text.splitlines()
+
+
+def examples(
+    name: str | None = None,
+    *,
+    set: Mapping[str, object] | None = None,
+    output: PathLike | None = None,
+) -> Catalogue | Example:
+    """List the built-in examples, or give one as a file's text, which ``output`` saves."""
+    formulas = {key: read_text(path) for key, path in formula_examples().items()}
+    if name is None:
+        if set or output:
+            raise InputError("name the example to write")
+        tables = {key: str(family.__doc__) for key, family in FAMILIES.items()}
+        titles = {key: "formula: " + t.splitlines()[0].strip("# ") for key, t in formulas.items()}
+        return Catalogue(descriptions=tables | titles)
+    if name not in FAMILIES and name not in formulas:
+        raise unknown("example", name, [*FAMILIES, *formulas])
+    if name in formulas and set:
+        raise InputError("a formula is written as it is; pass --set when you use the file")
+    made = load(name, set=set)
+    suffix = ".csv" if isinstance(made, Table) else ".toml"
+    if output is not None and not str(output).lower().endswith(suffix):
+        raise InputError(f"{output}: this example is written as a {suffix} file; name it so")
+    text = table_as_csv(made) if isinstance(made, Table) else formulas[name]
+    if output is not None:
+        write_file(output, text)
+    parameters = stated(name=name, set=set or None, output=output)
+    return Example(text=text, class_hash=made.class_hash, parameters=parameters)

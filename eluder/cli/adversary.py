@@ -1,0 +1,101 @@
+from collections.abc import Iterable, Mapping
+from dataclasses import dataclass
+from typing import Annotated
+
+from typer import Option
+
+from eluder.adversaries import worst_case
+from eluder.spec import ANSWERED, DEFAULT_TIMEOUT, Block, Environment, Grid, Result, counted, show
+
+from .frame import Subject, command
+from .options import Center, Delta, Engine, Error, Gap, Horizon, Options, Timeout, assignments
+
+
+@dataclass(frozen=True, kw_only=True, repr=False)
+class Built(Result):
+    """An environment, described."""
+
+    environment: Environment
+    output: str | None = None
+
+    @property
+    def exit_code(self) -> int:
+        return self.environment.forces.exit_code if self.environment.forces else ANSWERED
+
+    def _facts(self) -> Mapping[str, object]:
+        built, forces = self.environment, self.environment.forces
+        keys = ("status", "lower", "upper", "engine", "witness")
+        return {
+            "output": self.output,
+            "expert": built.expert,
+            "rival": built.rival and built.rival.expert,
+            "horizon": built.horizon,
+            "states": [node.state for node in built.nodes.values()],
+            "notes": built.notes,
+            **({key: getattr(forces, key) for key in keys} if forces else {}),
+        }
+
+    def _blocks(self) -> Iterable[Block]:
+        built = self.environment
+        yield (
+            f"worst case: {counted(len(built.nodes), 'node')}, expert {show(built.expert)}"
+            + (f", horizon {built.horizon}" if built.horizon else "")
+        )
+        yield from built.notes
+        if built.forces and built.forces.status == "bounds":
+            yield f"a worse one may exist; the most queries are {built.forces.statement}"
+        rows = [
+            (name, node.state, built.optimal(name), node.alternative)
+            for name, node in built.nodes.items()
+            if node.alternative is not None
+        ]
+        if rows:
+            yield Grid(("node", "state", "optimal", "policy that punishes a guess"), rows)
+        if self.output:
+            yield f"wrote {self.output}"
+
+
+@command("adversary")
+def adversary(
+    subject: Subject,
+    output: Annotated[
+        str | None, Option("--output", "-o", metavar="ENV.json", help="Save the environment.")
+    ] = None,
+    center: Center = None,
+    kind: Annotated[
+        str, Option(metavar="K", help="realizable, massart, stretched, margin or kwik.")
+    ] = "realizable",
+    horizon: Horizon = None,
+    gap: Gap = None,
+    alpha: Annotated[str | None, Option(metavar="A", help="The margin's exponent.")] = None,
+    delta: Delta = None,
+    error: Error = None,
+    dynamics: Annotated[
+        str | None, Option(metavar="ENV", help="Keep to the transitions of this file or gym:ID.")
+    ] = None,
+    option: Options = None,
+    engine: Engine = "auto",
+    timeout: Timeout = DEFAULT_TIMEOUT,
+) -> Result:
+    """Build the environment that forces the most queries."""
+    environment = worst_case(
+        subject.policies,
+        center=center,
+        kind=kind,
+        horizon=horizon,
+        gap=gap,
+        alpha=alpha,
+        delta=delta,
+        error=error,
+        dynamics=dynamics,
+        options=assignments(option, "--option"),
+        engine=engine,
+        output=output,
+        timeout=timeout,
+    )
+    return Built(
+        environment=environment,
+        output=output,
+        class_hash=subject.policies.class_hash,
+        parameters=environment.parameters,
+    )

@@ -1,0 +1,71 @@
+import shlex
+from collections.abc import Iterator
+from dataclasses import replace
+from typing import Annotated
+
+from typer import Option
+
+from eluder.checks import check
+from eluder.spec import DEFAULT_TIMEOUT, Result
+
+from .frame import Subject, command
+from .options import ClaimFlags, ClassFlags, Expert, Gap, Horizon, LearnerName, Timeout
+
+
+def _words(flags: ClassFlags | ClaimFlags) -> Iterator[str]:
+    """The flags as they were typed."""
+    for key, value in vars(flags).items():
+        name = key.replace("_", "-")
+        if value is True:
+            yield f"--{name}"
+        elif value is False and key in ("header", "names"):
+            yield f"--no-{name}"
+        elif value is not None and value is not False:
+            for item in value if isinstance(value, list) else [value]:
+                yield from (f"--{name}", str(item))
+
+
+@command("check")
+def check_command(
+    subject: Subject,
+    claim: ClaimFlags,
+    learner: LearnerName = "cal",
+    horizon: Horizon = None,
+    only: Annotated[str | None, Option(metavar="reliable", help="Skip optimality.")] = None,
+    env: Annotated[
+        str | None, Option("--env", metavar="ENV", help="Exact probabilities in one environment.")
+    ] = None,
+    expert: Expert = None,
+    gap: Gap = None,
+    offsets: Annotated[
+        int | None, Option(metavar="N", help="KWIK: points of the grid from -D to D. Default 5.")
+    ] = None,
+    output: Annotated[
+        str | None, Option("--output", "-o", metavar="ENV.json", help="Save a counterexample.")
+    ] = None,
+    timeout: Timeout = DEFAULT_TIMEOUT,
+) -> Result:
+    """Verify a learner against every expert and every sequence of states."""
+    report = check(
+        learner,
+        subject.policies,
+        horizon=horizon,
+        only=only,
+        env=env,
+        expert=expert,
+        gap=gap,
+        offsets=offsets,
+        output=output,
+        timeout=timeout,
+        **claim.keywords,
+    )
+    if report.counterexample is None:
+        return report
+    if output is None:
+        note = "to save the counterexample as an environment, add -o ENV.json"
+    else:
+        words = ["eluder", "run", subject.name, *_words(subject.flags), "--env", output]
+        words += ["--learner", learner, *_words(claim)]
+        words += [] if report.counterexample.steps else ["--runs", "1000"]
+        note = f"replay it with: {shlex.join(words)}"
+    return replace(report, notes=[*report.notes, note])
