@@ -1,0 +1,89 @@
+"""Matches a class's own names for states and actions with Gymnasium's numbers."""
+
+from collections.abc import Hashable, Iterable, Mapping
+
+from ..classes import FiniteClass, PolicyClass
+from ..environment import Edge
+from ..errors import InputError
+from ..table import Table
+from ..values import counted, label, quote
+
+Moves = Mapping[int, Mapping[int, tuple[Edge, ...]]]
+
+_ACTION_WORDS = {
+    "FrozenLakeEnv": ("left", "down", "right", "up"),
+    "CliffWalkingEnv": ("up", "right", "down", "left"),
+    "TaxiEnv": ("south", "north", "east", "west", "pickup", "dropoff"),
+}
+
+
+def fit(
+    policy_class: PolicyClass | None, moves: Moves, start: Iterable[int], kind: str
+) -> tuple[dict[int, Hashable], dict[int, Hashable]]:
+    """The class's name for each state and each action. ``kind`` names the environment's type."""
+    numbers = sorted({action for listed in moves.values() for action in listed})
+    if policy_class is None:
+        return {state: state for state in moves}, {action: action for action in numbers}
+    actions = _actions(policy_class, numbers, _ACTION_WORDS.get(kind, ()))
+    states = {n: s for n in moves if (s := _state(policy_class, n)) is not None}
+    if type(policy_class) is Table:
+        for state in sorted(set(policy_class.states) - set(states.values()), key=label)[:1]:
+            raise InputError(
+                f"the class does not fit: it has the state {quote(state)}, but the environment's "
+                f"{counted(len(moves), 'state')} are named 0 to {max(moves)}, or s0 to "
+                f"s{max(moves)}; options such as map_name=8x8 follow the id after a comma"
+            )
+    reached = list(start)
+    seen = set(reached)
+    for number in reached:
+        if number not in states:
+            raise InputError(
+                f"the class does not fit: it has no state {number} or s{number}, which a run can "
+                "reach (a formula's state must be the one number)"
+            )
+        taken = policy_class.groups(states[number]) if isinstance(policy_class, Table) else None
+        for action, edges in moves[number].items():
+            if taken is None or actions[action] in taken:
+                fresh = {int(edge.to) for edge in edges if not edge.terminal} - seen
+                seen |= fresh
+                reached += sorted(fresh)
+    return {number: states.get(number, number) for number in moves}, actions
+
+
+def _state(policy_class: PolicyClass, number: int) -> Hashable | None:
+    for name in (number, f"s{number}"):
+        try:
+            state = policy_class.read_state(name)
+        except InputError:
+            continue
+        if not isinstance(policy_class, Table) or policy_class.position(state) is not None:
+            return state
+    return None
+
+
+def _actions(
+    policy_class: PolicyClass, numbers: list[int], words: tuple[str, ...]
+) -> dict[int, Hashable]:
+    spellings = {n: [str(n), f"a{n}", *words[n : n + 1]] for n in numbers}
+    if isinstance(policy_class, Table):
+        known: Iterable[Hashable] = policy_class.actions
+    elif isinstance(policy_class, FiniteClass):  # callables, whose actions cannot be listed
+        known = ()
+    else:
+        known = [word for word in words if policy_class.allows(word)]
+    named: dict[int, Hashable] = {}
+    for action in known:
+        matches = (n for n in numbers if action == n or label(action).lower() in spellings[n])
+        number = next(matches, None)
+        if number is None:
+            raise InputError(
+                f"the class does not fit: it takes the action {quote(action)}, but the "
+                f"environment's actions are {numbers[0]} to {numbers[-1]}"
+                + (f", or {', '.join(words)}" if words else "")
+            )
+        if named.setdefault(number, action) != action:
+            raise InputError(
+                f"the class does not fit: {quote(named[number])} and {quote(action)} are both the "
+                f"environment's action {number}; use one name"
+            )
+    return {number: named.get(number, number) for number in numbers}
