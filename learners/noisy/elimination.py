@@ -1,0 +1,151 @@
+"""What both learners do: ask where the survivors disagree, and count who beats whom.
+
+One policy wins against another when it matches an answer and the other does not. Among few
+survivors the wins are a tuple, which is quick to update and equal whenever the counts are, so that
+a checker can merge histories. Among many they are arrays.
+"""
+
+from collections.abc import Callable, Hashable, Sequence
+from functools import lru_cache
+from operator import add
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from eluder.spec import (
+    FiniteClass,
+    InputError,
+    Number,
+    PolicyClass,
+    Table,
+    bits,
+    exact,
+    quote,
+    whole,
+)
+
+FEW = 10
+MAX_POLICIES = 20_000
+
+Counts = NDArray[np.signedinteger[Any]]
+
+
+class Tournament:
+    """The wins among many survivors. An answer costs one row for each policy on its rarer side."""
+
+    def __init__(self, size: int) -> None:
+        self.rows = np.arange(size)
+        self.misses = np.zeros(size, np.int64)
+        self.safe_until = np.zeros(size, np.int64)
+        """For the learner's use: the misses below which a survivor need not be looked at."""
+        self._splits = np.zeros((size, size), np.int32)
+
+    def record(self, matched: int) -> None:
+        last = int(self.rows[-1])
+        data = np.frombuffer(matched.to_bytes(last // 8 + 1, "little"), np.uint8)
+        side = np.unpackbits(data, bitorder="little").view(bool)[self.rows]
+        self.misses += ~side
+        if 2 * matched.bit_count() > len(side):
+            side = ~side
+        self._splits[side] += (~side).astype(np.int32)
+
+    def duels(self, places: Counts) -> tuple[Counts, Counts]:
+        """The wins and the losses of the survivors at ``places``, a row each, against all."""
+        rounds = self._splits[places] + self._splits[:, places].T
+        wins = (rounds + self.misses - self.misses[places, None]) >> 1
+        return wins, rounds - wins
+
+    def keep(self, places: Sequence[int]) -> "Tournament | tuple[int, ...]":
+        kept = np.array(places)
+        self.rows, self.misses = self.rows[kept], self.misses[kept]
+        self.safe_until, self._splits = self.safe_until[kept], self._splits[kept][:, kept]
+        if len(kept) > FEW:
+            return self
+        return tuple(self.duels(np.arange(len(kept)))[0].ravel().tolist())
+
+
+@lru_cache(maxsize=4096)
+def _new_wins(survivors: int, matched: int) -> tuple[int, ...]:
+    hits = [matched >> row & 1 for row in bits(survivors)]
+    return tuple(int(first > second) for first in hits for second in hits)
+
+
+class Eliminator:
+    """Subclasses say which survivors to drop, by their places among the survivors."""
+
+    def __init__(self, policy_class: PolicyClass, delta: float | Number) -> None:
+        name = type(self).__name__
+        if not isinstance(policy_class, FiniteClass):
+            raise InputError(f"{name} needs a class with finitely many policies")
+        size = len(policy_class.policies)
+        if size > MAX_POLICIES:
+            raise InputError(f"{name} takes at most {MAX_POLICIES:,} policies, not {size:,}")
+        self.policy_class = policy_class
+        self.delta = exact(delta, "--delta")
+        if not 0 < self.delta < 1:
+            raise InputError(f"{name} needs --delta above 0 and below 1, not {quote(delta)}")
+        self._survivors = (1 << size) - 1
+        self._wins = Tournament(size) if size > FEW else (0,) * size**2
+
+    @property
+    def survivors(self) -> tuple[Hashable, ...]:
+        """The policies that have not been dropped."""
+        return self.policy_class.members(self._survivors)
+
+    def predict(self, state: Hashable) -> Hashable | None:
+        for action, group in (self.policy_class.groups(state) or {}).items():
+            if shared := group & self._survivors:
+                return action if shared == self._survivors else None
+        return None
+
+    def update(self, state: Hashable, answer: Hashable) -> None:
+        groups, size = self.policy_class.groups(state), self._survivors.bit_count()
+        if groups is None or size == 1:
+            return
+        if answer not in groups:
+            answer = self.policy_class.read_action(answer)
+        matched = groups.get(answer, 0) & self._survivors
+        if isinstance(self._wins, tuple):
+            self._wins = tuple(map(add, self._wins, _new_wins(self._survivors, matched)))
+            beaten = self._beaten_among_few(self._wins, size)
+        else:
+            self._wins.record(matched)
+            beaten = self._beaten_among_many(self._wins)
+        if beaten:
+            self._keep(sorted(set(range(size)).difference(beaten)))
+
+    def _beaten_among_few(self, wins: tuple[int, ...], size: int) -> list[int]:
+        """``wins[i * size + j]`` counts the wins of the i-th survivor against the j-th."""
+        raise NotImplementedError
+
+    def _beaten_among_many(self, tournament: Tournament) -> list[int]:
+        raise NotImplementedError
+
+    def _keep(self, places: Sequence[int]) -> None:
+        rows = bits(self._survivors)
+        self._survivors = sum(1 << rows[place] for place in places)
+        if isinstance(self._wins, tuple):
+            self._wins = tuple(self._wins[i * len(rows) + j] for i in places for j in places)
+        else:
+            self._wins = self._wins.keep(places)
+
+    def _lemma_13(self, radius: int, horizon: int | None, dimension: int | None) -> int:
+        """The most queries while all survivors are within ``radius`` of the optimal policy."""
+        if dimension is None:
+            dimension = len(self.policy_class.policies) - 1
+            if isinstance(self.policy_class, Table):
+                dimension = min(dimension, len(self.policy_class.states))
+        bound = (radius + 1) * whole(dimension, "the dimension")
+        return bound if horizon is None else min(bound, whole(horizon, "--horizon", 1))
+
+
+def last_true(holds: Callable[[int], bool]) -> int:
+    """The greatest n, or 0, for a property that holds from 1 up to some n and never after."""
+    low, high = 0, 1
+    while holds(high):
+        low, high = high, 2 * high
+    while high - low > 1:
+        middle = (low + high) // 2
+        low, high = (middle, high) if holds(middle) else (low, middle)
+    return low
