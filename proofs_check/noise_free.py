@@ -1,7 +1,8 @@
 """Verdicts on a learner whose answers are never noisy: reliable, optimal, and within a bound."""
 
-from collections.abc import Callable, Hashable, Mapping, Sequence
-from contextlib import suppress
+import gc
+from collections.abc import Callable, Hashable, Iterator, Mapping, Sequence
+from contextlib import contextmanager, suppress
 from dataclasses import dataclass, field
 
 from eluder.spec import (
@@ -48,6 +49,17 @@ def realizable_claim(table: Table) -> Claim:
     return Claim(game=Realizable(table), best=lambda deadline: least_queries(table, deadline))
 
 
+@contextmanager
+def _rare_collection() -> Iterator[None]:
+    """The search keeps millions of tuples, and collecting as usual would rescan them all along."""
+    thresholds = gc.get_threshold()
+    gc.set_threshold(200_000, 50, 50)
+    try:
+        yield
+    finally:
+        gc.set_threshold(*thresholds)
+
+
 def check_claim(blueprint: Blueprint, claim: Claim, deadline: Deadline) -> Report:
     table = claim.game.table
     machine = Machine(blueprint, claim.accuracy, deadline)
@@ -57,7 +69,7 @@ def check_claim(blueprint: Blueprint, claim: Claim, deadline: Deadline) -> Repor
     best: Sequence[int] | None = None
     stopped = "the time ran out"
     try:
-        with deadline.enforced():
+        with deadline.enforced(), _rare_collection():
             search.advance(deadline.within(deadline.remaining / 2))
             if search.mistake is None and not isinstance(claim.best, str):
                 with suppress(Undecided):

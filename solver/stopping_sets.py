@@ -8,6 +8,7 @@ forbidden. The size k - 1 is exact when k columns are unsatisfiable.
 
 import random
 from collections.abc import Iterable, Sequence
+from typing import Any
 
 import numpy as np
 import z3
@@ -37,6 +38,7 @@ class StoppingSets:
         models = 0
         context = z3.Context()
         chosen = {column: z3.Bool(f"x{column}", context) for column in self.columns}
+        left_out = {column: z3.Not(x) for column, x in chosen.items()}
         solver = z3.SolverFor("QF_FD", ctx=context)
         shuffler = random.Random(0)
         wanted = 0
@@ -53,7 +55,7 @@ class StoppingSets:
                 picked = [c for c, x in chosen.items() if z3.is_true(model.eval(x, True))]
                 for found in self._examine(picked, shuffler, deadline):
                     self.forbidden.append(found)
-                    solver.add(z3.Or([z3.Not(chosen[column]) for column in found]))
+                    solver.add(_any_of([left_out[column] for column in found], context))
                 wanted = max(wanted, len(self.best))
         except Undecided:
             pass
@@ -119,6 +121,12 @@ class StoppingSets:
         count = " ".join(f"(ite x{index} 1 0)" for index in self.columns)
         lines += [f"(assert (>= (+ 0 0 {count}) {wanted}))", "(check-sat)", ""]
         return "\n".join(lines)
+
+
+def _any_of(terms: list[Any], context: Any) -> Any:
+    """``z3.Or`` without its checks of sorts, which cost more than the solving does."""
+    array = (z3.Ast * len(terms))(*(term.as_ast() for term in terms))
+    return z3.BoolRef(z3.Z3_mk_or(context.ref(), len(terms), array), context)
 
 
 def _spaced(prefix: str, indices: Sequence[int]) -> str:

@@ -230,7 +230,8 @@ class FiniteVersionSpace:
         groups = self.policy_class.groups(state)
         if groups is None:
             return self
-        mask = groups.get(self.policy_class.read_action(action), 0) & self.mask
+        action = hashable(action)
+        mask = (groups.get(action) or groups.get(self.policy_class.read_action(action), 0)) & self.mask
         if not mask:
             possible = [quote(other) for other, group in groups.items() if group & self.mask]
             raise Contradiction(

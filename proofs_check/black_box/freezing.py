@@ -78,6 +78,11 @@ class _Freezer:
             return "shared", id(value)
         if id(value) in self.seen:
             return "again", self.seen[id(value)]
+        if _is_plain(kind):
+            self.seen[id(value)] = len(self.seen)
+            if id(kind) not in self.outside.shared:
+                self.outside.include(kind)
+            return "object", kind, *self.attributes(value)
         if isinstance(value, np.generic):
             return "scalar", value.dtype, value.tobytes()
         if isinstance(value, tuple) and not hasattr(value, "__dict__"):
@@ -97,20 +102,20 @@ class _Freezer:
             return "dict", kind, default, self.each(value), self.each(value.values())
         if kind is np.ndarray:
             return self.array(value)
-        if _is_plain(kind):
-            self.outside.include(kind)
-            return "object", kind, *self.attributes(value)
         return self.exotic(value)
 
     def attributes(self, value: Any) -> tuple[tuple[str, ...], tuple[Hashable, ...]]:
-        found = dict(getattr(value, "__dict__", ()))
         kind: Any = type(value)
-        for name, slot in slots_of(kind).items():
-            try:
-                found[name] = slot.__get__(value)
-            except AttributeError:
-                continue
-        return tuple(found), tuple(map(self.freeze, found.values()))
+        found = getattr(value, "__dict__", {})
+        if slots := slots_of(kind):
+            found = dict(found)
+            for name, slot in slots.items():
+                try:
+                    found[name] = slot.__get__(value)
+                except AttributeError:
+                    continue
+        values = [v if type(v) in _ATOMS else self.freeze(v) for v in found.values()]
+        return tuple(found), tuple(values)
 
     def array(self, array: Any) -> Hashable:
         layout = array.dtype, array.shape, array.strides

@@ -226,9 +226,11 @@ class Outside:
         before = dict(namespace)
 
         def changed() -> list[str]:
-            with suppress(ValueError):
+            try:
                 if namespace == before:
                     return []
+            except ValueError:  # an array was replaced
+                pass
             keys = [
                 k
                 for k in {*namespace, *before}
