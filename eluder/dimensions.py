@@ -1,46 +1,58 @@
 """``dim``: a dimension, with a witness that is re-checked before anyone sees it."""
 
-from collections.abc import Hashable
-from dataclasses import replace
+from collections.abc import Hashable, Iterable, Mapping
+from dataclasses import dataclass, replace
 
-from eluder.proofs_check import is_eluder_sequence
 from eluder.spec import (
     DEFAULT_TIMEOUT,
+    REAL_MEASURES,
+    Block,
     Bounds,
     Deadline,
+    Formula,
+    Grid,
     InputError,
     PathLike,
     PolicyClass,
-    Table,
-    unknown,
 )
 
-from .blueprints import stated
+from .blueprints import Real, amount, stated
 from .loading import ClassLike, load
-
-ENGINES = ("auto", "z3", "search")
+from .questions import ENGINES as ENGINES
+from .questions import Question, questions
 
 
 def dimension(
     policy_class: ClassLike,
     *,
     center: object = None,
+    measure: str = "eluder",
+    epsilon: Real | None = None,
     engine: str = "auto",
     smtlib: PathLike | None = None,
     timeout: float = DEFAULT_TIMEOUT,
 ) -> Bounds:
-    """The eluder dimension at ``center``, or the maximum over centres.
+    """A dimension at ``center``, or the maximum over centres.
 
-    On a time-out or Ctrl-C the result holds true bounds and the best witness so far.
+    On a time-out or Ctrl-C the result holds true bounds and the best witness so far. With
+    ``measure="all"`` it is the eluder dimension, and its ``measures`` has every one that applies.
     """
     policies = load(policy_class)
+    chosen = None if center is None else policies.read_policy(center)
+    asked = questions([measure], chosen, epsilon, engine)
     if smtlib is not None and engine == "search":
         raise InputError("--smtlib writes Z3's query, so it needs --engine z3")
+    if smtlib is not None and (
+        measure == "all" or (measure != "eluder" and not isinstance(policies, Formula))
+    ):
+        raise InputError(f"--measure {measure} puts no single query to Z3; leave out --smtlib")
     with Deadline(timeout) as deadline:
-        chosen = None if center is None else policies.read_policy(center)
-        bounds = eluder_dimension(policies, chosen, engine, deadline, smtlib)
-    parameters = stated(measure="eluder", center=chosen, engine=engine, timeout=timeout)
-    return replace(bounds, parameters=parameters)
+        if measure == "all":
+            bounds: Bounds = _compare(policies, asked, deadline)
+        else:
+            bounds = asked[0].answer(policies, deadline, smtlib)
+    parameters = stated(measure=measure, center=chosen, epsilon=amount(epsilon, "--epsilon"))
+    return replace(bounds, parameters=parameters | {"engine": engine, "timeout": timeout})
 
 
 def eluder_dimension(
@@ -51,23 +63,47 @@ def eluder_dimension(
     smtlib: PathLike | None = None,
 ) -> Bounds:
     """Solve, re-check the witness against Definition 1, and say which class it was."""
-    from eluder import solver
+    return questions(["eluder"], center, None, engine)[0].answer(policies, deadline, smtlib)
 
-    if engine not in ENGINES:
-        raise unknown("engine", engine, ENGINES)
-    assert isinstance(policies, Table)
-    clock = Deadline()
-    bounds = solver.table_dimension(policies, center, engine, deadline, smtlib)
-    seconds = clock.elapsed
-    if len(bounds.witness) != bounds.lower or not is_eluder_sequence(
-        policies, bounds.center, bounds.witness
-    ):
-        raise AssertionError("the solver's witness is not an eluder sequence")
-    return replace(
-        bounds,
-        class_hash=policies.class_hash,
-        solve_seconds=seconds,
-        policies=len(policies.policies),
-        states=len(policies.states),
-        actions=len(policies.actions),
-    )
+
+@dataclass(frozen=True, kw_only=True, repr=False)
+class Comparison(Bounds):
+    """The eluder dimension, with every measure that applies in ``measures``."""
+
+    measures: Mapping[str, Bounds]
+
+    @property
+    def exit_code(self) -> int:
+        return max(bounds.exit_code for bounds in self.measures.values())
+
+    def _facts(self) -> Mapping[str, object]:
+        each = {name: bounds._facts() for name, bounds in self.measures.items()}
+        return {**super()._facts(), "measures": each}
+
+    def _blocks(self) -> Iterable[Block]:
+        heading = "worst centre" if self.parameters.get("center") is None else "centre"
+        rows = [
+            (name, b.statement, "-" if b.center is None else b.center, f"{b.solve_seconds:.2f}")
+            for name, b in self.measures.items()
+        ]
+        yield Grid(("measure", "dimension", heading, "seconds"), rows)
+        yield "Name one measure to see its witness; --json has them all."
+        if self.measures.keys().isdisjoint(REAL_MEASURES):
+            yield f"For numbers, --epsilon adds {' and '.join(REAL_MEASURES)}."
+
+
+def _compare(policies: PolicyClass, asked: list[Question], deadline: Deadline) -> Comparison:
+    """Each measure gets a share of the time. Those that used theirs up then share what is left."""
+    found: dict[str, Bounds] = {}
+    shares: dict[Question, float] = dict.fromkeys(asked, -1.0)
+    for _ in range(2):
+        for index, (question, before) in enumerate(waiting := list(shares.items())):
+            shares[question] = deadline.remaining / (len(waiting) - index)
+            if shares[question] > before:
+                share = deadline.within(shares[question])
+                bounds = question.answer(policies, share)
+                if bounds.lower >= found.get(question.measure, bounds).lower or bounds.infinite:
+                    found[question.measure] = bounds
+                if bounds.status != "bounds" or not share.expired:
+                    del shares[question]
+    return Comparison(**vars(found["eluder"]), measures=found)

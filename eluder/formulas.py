@@ -1,8 +1,5 @@
 """Joins formulas to the solver, which is imported only when it is first needed."""
 
-from collections.abc import Hashable
-from dataclasses import replace
-
 from .spec import (
     Bounds,
     Deadline,
@@ -29,34 +26,21 @@ def as_table(policy_class: PolicyClass, deadline: Deadline) -> Table:
     return reduce_formula(policy_class, deadline)
 
 
-def _search(table: Table, center: Hashable | None, deadline: Deadline) -> Bounds:
-    from .solver import search_triangle
-    from .solver.difference import Difference
-
-    difference = Difference(table, center)
-    return difference.bounds(search_triangle(difference.matrix, deadline), "search")
-
-
 def formula_sequence(
-    formula: Formula, center: object, length: int | None, deadline: Deadline
+    formula: Formula,
+    center: object,
+    length: int | None,
+    deadline: Deadline,
+    engine: str = "auto",
 ) -> Bounds:
     """An eluder sequence of min(e, ``length``) steps, or a shorter one with status ``bounds``.
 
-    Given a length, the bounds are those of min(e, ``length``), unless e is proved infinite.
+    Given a length, the bounds are on min(e, ``length``), unless e is proved infinite.
     """
-    from .solver import family_sequence, solve_formula
+    from .questions import questions
 
-    policy = None if center is None else formula.read_policy(center)
-    point = None if center is None else formula.point(formula.params, policy)
-    answer = solve_formula(
-        formula, "eluder", point, lambda table, time: _search(table, policy, time), deadline, length
-    )
-    bounds = answer.bounds
-    if length is not None and answer.family is not None:
-        return family_sequence(answer.family, length)
-    if length is not None and bounds.lower >= length:
-        return replace(bounds, lower=length, upper=length, witness=bounds.witness[:length])
-    return bounds
+    chosen = None if center is None else formula.read_policy(center)
+    return questions(["eluder"], chosen, None, engine)[0].answer(formula, deadline, length=length)
 
 
 class _Solver:

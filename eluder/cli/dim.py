@@ -3,16 +3,21 @@ from typing import Annotated
 from typer import Option
 
 from eluder.dimensions import dimension
+from eluder.questions import MEASURES
 from eluder.spec import DEFAULT_TIMEOUT, Result
 
 from .frame import Subject, command
-from .options import Center, Engine, Timeout
+from .options import Center, Engine, Epsilon, Timeout
+
+MEASURE_HELP = f"{', '.join(MEASURES)} or all."
 
 
 @command("dim")
 def dim(
     subject: Subject,
     center: Center = None,
+    measure: Annotated[str, Option(metavar="M", help=MEASURE_HELP)] = "eluder",
+    epsilon: Epsilon = None,
     engine: Engine = "auto",
     smtlib: Annotated[
         str | None, Option(metavar="FILE", help="Write Z3's deciding query for a second solver.")
@@ -20,4 +25,12 @@ def dim(
     timeout: Timeout = DEFAULT_TIMEOUT,
 ) -> Result:
     """A dimension with its witness. Without a centre, the maximum over centres."""
-    return dimension(subject.policies, center=center, engine=engine, smtlib=smtlib, timeout=timeout)
+    return dimension(
+        subject.policies,
+        center=center,
+        measure=measure,
+        epsilon=epsilon,
+        engine=engine,
+        smtlib=smtlib,
+        timeout=timeout,
+    )

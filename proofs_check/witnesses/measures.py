@@ -1,7 +1,6 @@
 """Each function reads like a definition, and yields whatever in a witness breaks it."""
 
 from collections.abc import Iterator
-from fractions import Fraction
 from itertools import product
 from typing import Any
 
@@ -44,8 +43,8 @@ def _realized(policy_class: PolicyClass, bounds: Bounds) -> Iterator[str]:
 
 
 def _real(policy_class: PolicyClass, bounds: Bounds) -> Iterator[str]:
-    scale, epsilon = (Fraction(exact(bounds.details[key])) for key in ("scale", "epsilon"))
-    if scale < epsilon:
+    scale, epsilon = exact(bounds.details["scale"]), exact(bounds.details["epsilon"])
+    if epsilon > scale:
         yield "the scale is less than epsilon"
     for i, step in enumerate(bounds.witness):
         other = bounds.center if bounds.measure == "scaled" else step.other
@@ -54,7 +53,7 @@ def _real(policy_class: PolicyClass, bounds: Bounds) -> Iterator[str]:
             - exact(policy_class.action(other, state))
             for state, *_ in bounds.witness[: i + 1]
         ]
-        if not abs(gaps[-1]) > scale:
+        if -scale <= gaps[-1] <= scale:
             yield f"the gap at step {i + 1} does not exceed the scale"
         if not sum(gap * gap for gap in gaps[:-1]) <= scale * scale:
             yield f"the squared gaps before step {i + 1} sum to more than the scale squared"

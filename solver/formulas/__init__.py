@@ -1,6 +1,7 @@
 """Z3's part in formula classes: finite reductions, infinite families and the version space."""
 
-from .dimension import FormulaAnswer, family_sequence, reduce_formula, solve_formula
+from .dimension import FormulaAnswer, family_sequence, solve_formula
+from .finiteness import reduce_formula
 from .queries import formula_example
 from .reducing import reduction_smtlib
 from .version_space import FormulaVersionSpace

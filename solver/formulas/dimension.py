@@ -1,11 +1,13 @@
 """A dimension of a formula: from its finite table, an infinite family, or an unrolled sequence."""
 
+import math
 from collections.abc import Callable, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, replace
-from functools import cached_property
+from functools import cached_property, partial
 
 from eluder.spec import (
+    DISCRETE_MEASURES,
     Bounds,
     Deadline,
     Formula,
@@ -17,82 +19,32 @@ from eluder.spec import (
     Table,
     Undecided,
     counted,
-    listed_reduction,
 )
 
-from .families import CONDITIONS, NEW_ACTIONS, Family
+from .families import CONDITIONS, Family
+from .finiteness import Finiteness, known_reduction
 from .reducing import Reducer, reduction_smtlib
 from .smtlib import Encoding
 from .synthesis import family_searches
-from .turns import Tasks, rounds
+from .turns import Task, Tasks, rounds
 from .unrolling import MAX_LENGTHS, Unrolled
 
 SHOWN_STEPS = 8
-_COMPARING = (*MAX_LENGTHS, "littlestone")
-"""The measures that only ask whether actions are equal."""
 
 SolveTable = Callable[[Table, Deadline], Bounds]
 
 
 @dataclass(frozen=True)
 class FormulaAnswer:
-    """Bounds, and what their upper end or their infinity rests on."""
+    """Bounds, with the table or the family that they come from, if any.
+
+    ``smtlib()`` is the step that rests on Z3, if one does, as a script whose answer is ``unsat``.
+    """
 
     bounds: Bounds
-    reduction: Reduction | None = None
+    table: Reduction | None = None
     family: Family | None = None
-    proof: Unrolled | Reducer | None = None
-
-    def smtlib(self) -> str | None:
-        """The step that rests on Z3, as a script whose answer is ``unsat``, if there is one."""
-        if self.reduction is not None:
-            return reduction_smtlib(self.reduction) if self.reduction.by_z3 else None
-        proof = self.family or self.proof
-        return None if proof is None else proof.smtlib()
-
-
-class _Finiteness:
-    """Looks for the reduction, and for a proof that there is none."""
-
-    def __init__(self, encoding: Encoding, deadline: Deadline) -> None:
-        self.reducer = Reducer(encoding, deadline)
-        self.reducing = Tasks([self.reducer.complete])
-        kinds = ["eluder", *[NEW_ACTIONS] * _numeric(encoding)]
-        self._refuting = Tasks(s for kind in kinds for s in family_searches(encoding, kind, None))
-        self.endless: Family | None = None
-
-    def refute(self, seconds: float, deadline: Deadline) -> None:
-        if self.reducing and (family := self._refuting.attempt(seconds, deadline)):
-            self.endless = family
-            self.reducing.cancel()
-
-
-def _numeric(encoding: Encoding) -> bool:
-    return any(sort != "bool" for sort in encoding.sorts)
-
-
-def reduce_formula(formula: Formula, deadline: Deadline) -> Reduction:
-    """The finite table of a formula. Raises ``Undecided`` if it has none, or not in time."""
-    if (known := _known_reduction(formula, deadline)) is not None:
-        return known
-    search = _Finiteness(Encoding(formula), deadline)
-    for seconds in rounds(deadline):
-        if reduction := search.reducing.attempt(seconds, deadline):
-            formula.known_reduction = reduction
-            return reduction
-        if not search.reducing:
-            raise Undecided(f"no finite table was found for the formula: {search.reducing.failure}")
-        search.refute(seconds, deadline)
-        if search.endless:
-            many = "actions" if search.endless.shape.measure == NEW_ACTIONS else "policies"
-            raise Undecided(f"the class has infinitely many {many}, so it has no finite table")
-    raise OutOfTime("no finite table was found for the formula in time")
-
-
-def _known_reduction(formula: Formula, deadline: Deadline) -> Reduction | None:
-    if not isinstance(formula.known_reduction, Reduction):
-        formula.known_reduction = listed_reduction(formula, deadline)
-    return formula.known_reduction
+    smtlib: Callable[[], str] | None = None
 
 
 def family_sequence(family: Family, length: int) -> Bounds:
@@ -123,7 +75,7 @@ def solve_formula(
     """``solve`` measures a table at ``center``. A witness of length ``enough`` ends the search."""
     search = _Search(formula, measure, center, solve, deadline)
     with suppress(OutOfTime):
-        if answer := search.run(enough):
+        if answer := search.run(math.inf if enough is None else enough):
             return answer
     return search.undecided()
 
@@ -148,44 +100,36 @@ class _Search:
     def encoding(self) -> Encoding:
         return Encoding(self.formula)
 
-    def run(self, enough: int | None) -> FormulaAnswer | None:
+    def run(self, enough: float) -> FormulaAnswer | None:
         deadline, measure = self.deadline, self.measure
-        if reduction := _known_reduction(self.formula, deadline):
+        if reduction := known_reduction(self.formula, deadline):
             return self._reduced(reduction)
-        finite = _Finiteness(self.encoding, deadline)
-        grouping = finite.reducer.rows.listed and _numeric(self.encoding) and measure in _COMPARING
-        patterns = Tasks([self._by_patterns] * grouping)
-        unrolling = Tasks([self._unroll] * (measure in MAX_LENGTHS))
-        # With two actions, halving a threshold sequence gives mistake trees of every depth.
-        kind = (
-            "threshold" if (measure, self.encoding.sorts) == ("littlestone", ["bool"]) else measure
-        )
-        families = Tasks(
-            family_searches(self.encoding, kind, self.center) if kind in CONDITIONS else []
-        )
+        finite = Finiteness(self.encoding, deadline, measure if self.center is None else None)
+        grouped = finite.reducer.rows.listed and self.encoding.numeric
+        patterns = Tasks([self._by_patterns] if grouped and measure in DISCRETE_MEASURES else [])
+        unrolling = Tasks([self._unroll] if measure in MAX_LENGTHS else [])
+        families = Tasks(self._family_searches())
         for seconds in rounds(deadline):
-            if reduction := finite.reducing.attempt(seconds, deadline):
-                self.formula.known_reduction = reduction
+            if reduction := finite.reduce(seconds, deadline):
                 return self._reduced(reduction)
             if family := families.attempt(seconds, deadline):
                 return self._infinite(family)
-            if answer := patterns.attempt(seconds, deadline) or unrolling.attempt(
-                seconds, deadline
-            ):
-                return answer
+            for tasks in (patterns, unrolling):
+                if answer := tasks.attempt(seconds, deadline):
+                    return answer
             finite.refute(seconds, deadline)
             sampled = self._sample(finite.reducer, deadline.within(seconds))
-            tasks = (finite.reducing, families, patterns, unrolling)
-            self.causes = [str(t.failure) for t in (finite.reducing, unrolling) if t.failure]
-            if finite.endless:
-                self.causes.insert(0, "the class has no finite table")
-            if self.best.lower in (self._upper, enough) or self.best.lower > (
-                enough or self.best.lower
-            ):
-                break
-            if sampled and not any(tasks):
+            self.causes = [str(cause) for cause in (finite.obstacle, unrolling.failure) if cause]
+            exhausted = sampled and not any([finite.reducing, families, patterns, unrolling])
+            if exhausted or self.best.lower >= enough or self.best.lower == self._upper:
                 break
         return None
+
+    def _family_searches(self) -> list[Task[Family]]:
+        # With two actions, halving a threshold sequence gives mistake trees of every depth.
+        halving = self.measure == "littlestone" and self.encoding.sorts == ["bool"]
+        kind = "threshold" if halving else self.measure
+        return family_searches(self.encoding, kind, self.center) if kind in CONDITIONS else []
 
     @property
     def _upper(self) -> int | None:
@@ -197,14 +141,23 @@ class _Search:
     def undecided(self) -> FormulaAnswer:
         bounds = replace(self.best, upper=self._upper)
         causes = [f"not settled: {cause}" for cause in dict.fromkeys(self.causes)]
-        return FormulaAnswer(replace(bounds, notes=causes if bounds.status == "bounds" else ()))
+        return FormulaAnswer(
+            replace(bounds, notes=[*bounds.notes, *causes * (bounds.status == "bounds")])
+        )
 
-    def _reduced(self, reduction: Reduction) -> FormulaAnswer:
-        bounds = self.solve(reduction, self.deadline)
-        how = "Z3 proved that the class reduces to" if reduction.by_z3 else "its table has"
-        sizes = {name: len(getattr(reduction, name)) for name in ("policies", "states", "actions")}
-        notes = (f"{how} {reduction.summary}", *bounds.notes)
-        return FormulaAnswer(replace(bounds, notes=notes, **sizes), reduction=reduction)  # type: ignore[arg-type]
+    def _reduced(self, table: Reduction) -> FormulaAnswer:
+        bounds = self.solve(table, self.deadline)
+        how = "Z3 proved that the class reduces to" if table.by_z3 else "the class has"
+        bounds = replace(
+            bounds,
+            notes=(f"{how} {table.summary}", *bounds.notes),
+            policies=len(table.policies),
+            states=len(table.states),
+            actions=len(table.actions),
+        )
+        return FormulaAnswer(
+            bounds, table, smtlib=partial(reduction_smtlib, table) if table.by_z3 else None
+        )
 
     def _infinite(self, family: Family) -> FormulaAnswer:
         bounds = family_sequence(family, SHOWN_STEPS)
@@ -214,7 +167,7 @@ class _Search:
             notes = [*bounds.notes, "halving such a sequence gives mistake trees of every depth"]
             details = {**self.best.details, **bounds.details}
             bounds = replace(self.best, infinite=True, notes=notes, details=details)
-        return FormulaAnswer(bounds, family=family)
+        return FormulaAnswer(bounds, family=family, smtlib=family.smtlib)
 
     def _improve(
         self, policies: Sequence[Point], states: Sequence[Point], deadline: Deadline
@@ -225,9 +178,7 @@ class _Search:
         sides = Points.of(policies, len(policies[0])), Points.of(states, len(states[0]))
         bounds = self.solve(Reduction(formula, *sides, deadline, representative=True), deadline)
         if bounds.lower >= self.best.lower:
-            self.best = replace(
-                bounds, upper=None, notes=(), policies=None, states=None, actions=None
-            )
+            self.best = replace(bounds, upper=None, policies=None, states=None, actions=None)
         return bounds
 
     def _sample(self, reducer: Reducer, deadline: Deadline) -> bool:
@@ -247,12 +198,12 @@ class _Search:
     def _by_patterns(self, deadline: Deadline) -> FormulaAnswer:
         table = self._grouper.complete(deadline)
         bounds = self.solve(table, self.deadline)
-        ways = counted(len(table.states), "way")
-        note = f"Z3 proved that the states group the policies in {ways} and no others"
-        unknown = replace(
+        ways = counted(len(table.states), "pattern")
+        note = f"Z3 proved that the states split the policies in {ways} and no others"
+        bounds = replace(
             bounds, notes=(note,), policies=len(table.policies), states=None, actions=None
         )
-        return FormulaAnswer(unknown, proof=self._grouper)
+        return FormulaAnswer(bounds, table, smtlib=self._grouper.smtlib)
 
     def _unroll(self, deadline: Deadline) -> FormulaAnswer:
         while (length := self.best.lower + 1) <= MAX_LENGTHS[self.measure]:
@@ -261,7 +212,7 @@ class _Search:
             if found is None:
                 note = f"Z3 proved that there is no witness of length {length}"
                 exact = replace(self.best, upper=length - 1, engine="z3", notes=(note,))
-                return FormulaAnswer(exact, proof=unrolled)
+                return FormulaAnswer(exact, smtlib=unrolled.smtlib)
             sides = zip((self.formula.params, self.formula.state), found, strict=True)
             if not all(self.formula.admits(side, p) for side, points in sides for p in points):
                 raise Undecided("Z3 and the exact evaluator disagree")

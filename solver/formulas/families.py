@@ -10,7 +10,7 @@ from dataclasses import dataclass
 from fractions import Fraction
 from typing import Any, NamedTuple
 
-from eluder.spec import Deadline, Domain, Number, Point, exact, label
+from eluder.spec import Deadline, Domain, Number, Point, Slot, exact, label
 
 from .queries import Query
 from .smtlib import Encoding, Terms, Unknown, all_of, define, equal, literal, negated, script
@@ -50,6 +50,17 @@ class Shape:
     @property
     def positions(self) -> list[Unknown]:
         return [Unknown(name, "real" if self.fractional else "int") for name in "ijn"]
+
+    def moves(self, slot: Slot) -> bool:
+        """Whether a slot has room to change with the step, at every length."""
+        if slot.count is not None:
+            return False
+        return slot.step is None if self.fractional else None in (slot.low, slot.high)
+
+    @property
+    def possible(self) -> bool:
+        moving = [any(map(self.moves, domain.slots)) for domain in self.domains[1:]]
+        return any(moving) if self.measure == NEW_ACTIONS else all(moving)
 
     def validity(self, coefficients: Parts) -> str:
         """Defines ``valid``: steps i and j of the sequence of length n are as they should be."""

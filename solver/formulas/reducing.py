@@ -16,6 +16,7 @@ from numpy.typing import NDArray
 from eluder.spec import (
     Deadline,
     Domain,
+    InputError,
     Point,
     Points,
     Reduction,
@@ -97,7 +98,7 @@ class Reducer:
         """Go on until nothing is left. Raises ``Undecided``, and keeps what it has found."""
         for side in self._sides:
             if not side.points and not self._add(side, self._query(deadline, side)):
-                raise Undecided("the class is empty")
+                raise InputError(f"nothing in [{side.domain.side}] is allowed: the class is empty")
         while True:
             grown = [self._extend(side, deadline) for side in self._sides]
             if len(self._sides) == 1 or not (any(grown) or self._separate(deadline)):

@@ -1,12 +1,13 @@
 """Simple points of a domain. They start the searches and give lower bounds, never proofs."""
 
 import random
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from fractions import Fraction
 
 from eluder.spec import Deadline, Domain, Formula, Number, Point, Points, Program, Slot, exact
 
 _LITERALS = 12
+_FEW_SLOTS = 5
 _WIDTHS = (1, 2, 3, 5, 9, 17, 33, 65)
 
 
@@ -27,10 +28,23 @@ def sample(formula: Formula, domain: Domain, count: int, deadline: Deadline) -> 
         choices = [pools[slot][:width] for slot in domain.slots]
         deadline.check()
         drawn = {tuple(map(generator.choice, choices)) for _ in range(count // 4)}
+        if width == 2 and len(choices) > _FEW_SLOTS:
+            points |= dict.fromkeys(_sparse(choices, generator, count // 2))
         points |= dict.fromkeys(sorted(drawn))
     return list(formula.admitted(domain, Points.of(list(points), len(domain.slots)), deadline))[
         :count
     ]
+
+
+def _sparse(
+    choices: Sequence[Sequence[Number]], generator: random.Random, count: int
+) -> Iterator[Point]:
+    """Points with one or two slots off their simplest value. Random draws would miss them."""
+    for turn in range(count):
+        point = [numbers[0] for numbers in choices]
+        for slot in [turn % len(point), generator.randrange(len(point))][: 1 + turn // len(point)]:
+            point[slot] = generator.choice(choices[slot][1:] or choices[slot])
+        yield tuple(point)
 
 
 def _pool(slot: Slot, marks: Sequence[Number]) -> list[Number]:

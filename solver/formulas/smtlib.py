@@ -56,7 +56,7 @@ def call(function: str, *groups: Iterable[str]) -> str:
 
 
 def all_of(terms: Iterable[str]) -> str:
-    return _joined("and", list(terms), "true")
+    return _joined("and", [term for term in terms if term != "true"], "true")
 
 
 def any_of(terms: Iterable[str]) -> str:
@@ -154,6 +154,7 @@ class Encoding:
     def __init__(self, formula: Formula) -> None:
         self.formula = formula
         self.sorts = [root.sort for root in formula.program.roots]
+        self.numeric = any(sort != "bool" for sort in self.sorts)
         params, state = unknowns(formula.params, "p"), unknowns(formula.state, "s")
         lines = [comment(f"class {formula.class_hash}")]
         for name, domain, slots in (

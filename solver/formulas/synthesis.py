@@ -6,12 +6,12 @@ Guesses come from a few likely numbers before they are left free, as free ones t
 from collections.abc import Iterator
 from contextlib import suppress
 from fractions import Fraction
-from functools import partial
 from itertools import product
 
 from eluder.spec import Deadline, Number, Point, Slot, Undecided
 
 from .families import NEW_ACTIONS, Family, Parts, Shape
+from .guessing import Guesser
 from .queries import Query
 from .samples import landmarks
 from .smtlib import Encoding, Unknown, any_of, call, literal
@@ -29,23 +29,15 @@ _LIKELY, _WRITTEN, _FREE = range(3)
 
 def family_searches(encoding: Encoding, measure: str, center: Point | None) -> list[Task[Family]]:
     """Searches for a family, the most promising first. One that fails raises ``Undecided``."""
-    plans = [(reach, fractional, False) for reach in range(3) for fractional in (True, False)]
-    if center is None and measure != NEW_ACTIONS:
-        plans.insert(4, (_WRITTEN, False, True))
-    searches = []
-    for reach, fractional, moving_center in plans:
-        shape = Shape(encoding, measure, fractional)
-        moves = [any(map(partial(_moves, shape), d.slots)) for d in shape.domains[1:]]
-        if any(moves) if measure == NEW_ACTIONS else all(moves):
-            searches.append(_Search(shape, center, reach, moving_center).run)
-    return list(searches)
-
-
-def _moves(shape: Shape, slot: Slot) -> bool:
-    """Whether a slot has room to change with the step, at every length."""
-    if slot.count is not None:
-        return False
-    return slot.step is None if shape.fractional else None in (slot.low, slot.high)
+    shapes = [Shape(encoding, measure, fractional) for fractional in (False, True)]
+    plans = [(shape, False) for shape in shapes if shape.possible]
+    if center is None and measure != NEW_ACTIONS and shapes[0].possible:
+        plans.append((shapes[0], True))
+    searches: list[Task[Family]] = [Guesser(shape, center, moving).run for shape, moving in plans]
+    for reach, (shape, moving) in product(range(3), plans):
+        if reach == _WRITTEN or not moving:
+            searches.append(_Search(shape, center, reach, moving).run)
+    return searches
 
 
 class _Search:
@@ -56,7 +48,7 @@ class _Search:
         for part, domain in enumerate(shape.domains):
             for index, slot in enumerate(domain.slots):
                 varying = [1, 2] if part else [2] if moving_center else []
-                for k in [0, *varying] if _moves(shape, slot) else [0]:
+                for k in [0, *varying] if shape.moves(slot) else [0]:
                     self.unknowns[part, index, k] = Unknown(f"c{part}_{index}_{k}", slot.sort)
 
     def run(self, deadline: Deadline) -> Family:

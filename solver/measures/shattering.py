@@ -63,7 +63,7 @@ def vc(table: Table, deadline: Deadline) -> Bounds:
     def children(node: _Shattering, need: Callable[[], int]) -> Iterator[_Shattering]:
         if min(len(node.columns), *map(_log2, node.cells)) < need():
             return
-        columns = [c for c in node.columns if any(_pairs(c, node.cells, 1))]
+        columns = [c for c in node.columns if any(_pairs(c, node.cells, 2 ** max(0, need() - 1)))]
         for index, column in enumerate(columns):
             if len(columns) - index < need():
                 return

@@ -2,7 +2,7 @@
 
 from .formula import Formula
 from .measures import CENTRED_MEASURES, DISCRETE_MEASURES, REAL_MEASURES, Fork, PairLink, Shattered
-from .points import Points, tabulate
+from .points import Points, Scaled, pairwise, tabulate
 from .reading import from_formula, load_formula
 from .reduction import Reduction, distinct_rows, listed_points, listed_reduction
 from .terms import Point, Program, Term
@@ -20,6 +20,7 @@ __all__ = [
     "Points",
     "Program",
     "Reduction",
+    "Scaled",
     "Shattered",
     "Slot",
     "Term",
@@ -28,5 +29,6 @@ __all__ = [
     "listed_points",
     "listed_reduction",
     "load_formula",
+    "pairwise",
     "tabulate",
 ]

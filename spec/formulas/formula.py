@@ -164,7 +164,11 @@ class Formula(PolicyClass):
         for side, noun in ((self.params, "parameter setting"), (self.state, "state")):
             count = side.count
             if count is None:
-                parts.append(f"{noun}s from an infinite domain")
+                parts.append(
+                    f"infinitely many {noun}s"
+                    if side.where.constant
+                    else f"{noun}s from an infinite domain"
+                )
             elif count >= 10**15:
                 parts.append(f"about 10^{round(math.log10(count))} {noun}s")
             else:

@@ -108,6 +108,15 @@ def tabulate(
     return codes
 
 
+def pairwise(
+    program: Program, params: Points, states: Points, outcomes: dict[Point, int], deadline: Deadline
+) -> NDArray[Any]:
+    """The diagonal of what ``tabulate`` gives."""
+    slots = {"params": params.take(None), "state": states.take(None)}
+    codes = _coded(_evaluate(program, slots, deadline), outcomes)
+    return np.broadcast_to(codes.ravel(), len(params))
+
+
 def holds(condition: Term, params: Points, states: Points, deadline: Deadline) -> NDArray[np.bool_]:
     outcomes: dict[Point, int] = {(0,): 0, (1,): 1}
     return tabulate(Program([condition]), params, states, outcomes, deadline).astype(bool)

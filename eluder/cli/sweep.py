@@ -1,0 +1,67 @@
+import sys
+from collections.abc import Iterable
+from dataclasses import dataclass
+from typing import Annotated
+
+from typer import Option
+
+from eluder.spec import DEFAULT_TIMEOUT, Block, Result
+from eluder.sweeps import Sweep, sweep
+
+from .dim import MEASURE_HELP
+from .frame import command
+from .options import Center, ClassName, Engine, Epsilon, assignments
+
+
+@dataclass(frozen=True, kw_only=True, repr=False)
+class _AsCsv(Sweep):
+    def _blocks(self) -> Iterable[Block]:
+        return self.to_csv().splitlines()
+
+
+def _show_progress(so_far: Sweep) -> None:
+    print(f"\r{len(so_far.rows)} of {so_far.planned} rows", end="", file=sys.stderr, flush=True)
+
+
+@command("sweep")
+def sweep_command(
+    source: ClassName,
+    set: Annotated[
+        list[str] | None,
+        Option(
+            metavar="NAME=VALUES", help="As in n=2..12, n=2,4,8 or p=0..1:0.25. May be repeated."
+        ),
+    ] = None,
+    measure: Annotated[
+        list[str] | None, Option(metavar="M", help=f"{MEASURE_HELP} May be repeated.")
+    ] = None,
+    center: Center = None,
+    epsilon: Epsilon = None,
+    engine: Engine = "auto",
+    csv: Annotated[bool, Option("--csv", help="Print CSV.")] = False,
+    output: Annotated[
+        str | None,
+        Option("--output", "-o", metavar="FILE", help="A .csv or .json, saved row by row."),
+    ] = None,
+    timeout: Annotated[
+        float, Option(metavar="SECONDS", help="For each dimension. inf means no limit.")
+    ] = DEFAULT_TIMEOUT,
+) -> Result:
+    """Dimensions as constants vary."""
+    terminal = sys.stderr.isatty()
+    try:
+        result = sweep(
+            source,
+            set=assignments(set, "--set"),
+            measure=",".join(measure or ["eluder"]),
+            center=center,
+            epsilon=epsilon,
+            engine=engine,
+            output=output,
+            timeout=timeout,
+            progress=_show_progress if terminal else None,
+        )
+    finally:
+        if terminal:
+            print("\r" + " " * 30, end="\r", file=sys.stderr)
+    return _AsCsv(**vars(result)) if csv else result
