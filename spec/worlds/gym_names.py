@@ -7,6 +7,7 @@ from ..environment import Edge
 from ..errors import InputError
 from ..table import Table
 from ..values import counted, label, quote
+from .callables import Callables
 
 Moves = Mapping[int, Mapping[int, tuple[Edge, ...]]]
 
@@ -24,8 +25,8 @@ def fit(
     numbers = sorted({action for listed in moves.values() for action in listed})
     if policy_class is None:
         return {state: state for state in moves}, {action: action for action in numbers}
-    actions = _actions(policy_class, numbers, _ACTION_WORDS.get(kind, ()))
-    states = {n: s for n in moves if (s := _state(policy_class, n)) is not None}
+    actions = gym_actions(policy_class, numbers, kind)
+    states = {n: s for n in moves if (s := gym_state(policy_class, n)) is not None}
     if type(policy_class) is Table:
         for state in sorted(set(policy_class.states) - set(states.values()), key=label)[:1]:
             raise InputError(
@@ -50,7 +51,12 @@ def fit(
     return {number: states.get(number, number) for number in moves}, actions
 
 
-def _state(policy_class: PolicyClass, number: int) -> Hashable | None:
+def gym_state(policy_class: PolicyClass, number: int) -> Hashable | None:
+    """The class's name for a state number, or None if it lacks that state."""
+    if isinstance(policy_class, Callables):
+        given = getattr(policy_class, "states", ())
+        names = (policy_class.read_state(name) for name in (number, f"s{number}"))
+        return next((name for name in names if name in given), number)
     for name in (number, f"s{number}"):
         try:
             state = policy_class.read_state(name)
@@ -61,14 +67,12 @@ def _state(policy_class: PolicyClass, number: int) -> Hashable | None:
     return None
 
 
-def _actions(
-    policy_class: PolicyClass, numbers: list[int], words: tuple[str, ...]
-) -> dict[int, Hashable]:
+def gym_actions(policy_class: PolicyClass, numbers: list[int], kind: str) -> dict[int, Hashable]:
+    """The class's name for each action number. ``kind`` names the environment's type."""
+    words = _ACTION_WORDS.get(kind, ())
     spellings = {n: [str(n), f"a{n}", *words[n : n + 1]] for n in numbers}
-    if isinstance(policy_class, Table):
-        known: Iterable[Hashable] = policy_class.actions
-    elif isinstance(policy_class, FiniteClass):  # callables, whose actions cannot be listed
-        known = ()
+    if isinstance(policy_class, FiniteClass):
+        known: Iterable[Hashable] = getattr(policy_class, "actions", ())
     else:
         known = [word for word in words if policy_class.allows(word)]
     named: dict[int, Hashable] = {}

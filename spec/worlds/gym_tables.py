@@ -133,7 +133,7 @@ def _distribution(chances: Iterable[tuple[_K, Any]]) -> dict[_K, Number]:
             meant = given.limit_denominator(_DENOMINATOR)  # 0.33333333333333337 means 1/3
             close = abs(meant - given) <= given / 10**9
             totals[outcome] = totals.get(outcome, Fraction()) + (meant if close else given)
-    total = sum(totals.values())
-    if abs(total - 1) > _ROUNDING:
+    total = sum(totals.values(), Fraction())
+    if abs(float(total) - 1) > _ROUNDING:
         raise InputError(f"the probabilities sum to {float(total):.9g}, not 1")
     return {outcome: exact(chance / total) for outcome, chance in totals.items()}

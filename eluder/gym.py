@@ -1,0 +1,164 @@
+"""Gymnasium: a wrapper in which a learner drives, and families of frozen lakes.
+
+Importing this module needs ``pip install "eluder[gym]"``.
+"""
+
+from collections.abc import Callable, Hashable, Iterable, Sequence
+from itertools import product
+from typing import Any, SupportsFloat
+
+import numpy as np
+
+from eluder.spec import (
+    Accuracy,
+    Environment,
+    InputError,
+    Learner,
+    Number,
+    PolicyClass,
+    as_state,
+    call_predict,
+    call_update,
+    exact,
+    from_gym,
+    gym_actions,
+    gym_state,
+    hashable,
+    label,
+    quote,
+    require_protocol,
+    unknown,
+)
+
+try:
+    import gymnasium
+except ImportError as error:
+    raise ImportError('eluder.gym needs Gymnasium; run pip install "eluder[gym]"') from error
+
+__all__ = ["Apprentice", "from_gym", "frozen_lakes"]
+
+Cell = tuple[int, int]
+
+
+class Apprentice(gymnasium.Wrapper[Any, Any, Any, Any], gymnasium.utils.RecordConstructorArgs):
+    """``learner`` picks every action, and ``expert(observation)`` is called when it is unsure.
+
+    The caller has nothing left to choose, so the action space is ``Discrete(1)`` and ``step()``
+    needs no argument. ``asked`` and ``action`` describe the last step, and ``queries`` counts over
+    all episodes. They stay out of ``info``, which Gymnasium requires to repeat with the seed.
+    """
+
+    def __init__(
+        self, env: gymnasium.Env[Any, Any], learner: Learner, expert: Callable[[Any], Any]
+    ) -> None:
+        gymnasium.utils.RecordConstructorArgs.__init__(
+            self, learner=learner, expert=expert, _disable_deepcopy=True
+        )
+        gymnasium.Wrapper.__init__(self, env)
+        if isinstance(learner, type):
+            raise InputError(f"pass a built learner, as in {learner.__name__}(policies)")
+        if not callable(expert):
+            raise InputError("the expert must be a function from an observation to an action")
+        self.learner, self.expert = require_protocol(learner), expert
+        self.action_space = gymnasium.spaces.Discrete(1)
+        self.queries, self.asked = 0, False
+        self.action: Any = None
+        self._observation: Any = None
+        self._class: PolicyClass | None = getattr(learner, "policy_class", None)
+        self._names: dict[int, Hashable] = {}
+        space = env.action_space
+        if self._class is not None and isinstance(space, gymnasium.spaces.Discrete):
+            numbers = list(range(int(space.start), int(space.start + space.n)))
+            self._names = gym_actions(self._class, numbers, type(env.unwrapped).__name__)
+        self._numbers = {name: number for number, name in self._names.items()}
+
+    def reset(
+        self, *, seed: int | None = None, options: dict[str, Any] | None = None
+    ) -> tuple[Any, dict[str, Any]]:
+        """Start an episode. The learner keeps what it has learned."""
+        self._observation, info = self.env.reset(seed=seed, options=options)
+        return self._observation, info
+
+    def step(self, action: Any = 0) -> tuple[Any, SupportsFloat, bool, bool, dict[str, Any]]:
+        if action is not None and hashable(action) != 0:
+            raise InputError("the learner picks the action; call step() with no argument")
+        if self._observation is None:
+            raise gymnasium.error.ResetNeeded("call reset() before step()")
+        state = self._state()
+        prediction = call_predict(self.learner, state, None, Accuracy())
+        self.asked = prediction is None
+        if prediction is None:
+            self.queries += 1
+            self.action = self._playable(self.expert(self._observation), "expert")
+            answer = hashable(self.action)
+            call_update(self.learner, state, self._names.get(answer, answer))
+        else:
+            self.action = self._playable(prediction, "learner")
+        outcome = self.env.step(self.action)
+        self._observation = outcome[0]
+        return outcome
+
+    def _state(self) -> Hashable:
+        state = as_state(self._observation)
+        if self._class is not None and isinstance(state, int):
+            named = gym_state(self._class, state)
+            return state if named is None else named
+        return state
+
+    def _playable(self, given: Any, who: str) -> Any:
+        """``given``, a class's name or the environment's own action, as the latter."""
+        space = self.env.action_space
+        action = self._numbers.get(hashable(given), given) if self._numbers else given
+        if action is not None and space.shape:
+            action = np.asarray(action, space.dtype)
+        if action is None or not space.contains(action):
+            raise InputError(f"the {who} gave {quote(given)}, which is not an action in {space}")
+        return action
+
+
+def frozen_lakes(
+    lake: str | Sequence[str] = "4x4",
+    *,
+    goals: Iterable[Cell | None] = (None,),
+    hazards: Iterable[Cell | None] = (None,),
+    slips: Iterable[Number | float | str] = ("2/3",),
+) -> dict[str, Environment]:
+    """A FrozenLake for each choice of a goal, one more hole, and the chance of sliding sideways.
+
+    ``lake`` is a map's name or its rows. Cells are (row, column), and None keeps the map as it is.
+    A choice whose hole would lie on the goal is left out. ``optimal_policies`` makes these a class.
+    """
+    from gymnasium.envs.toy_text.frozen_lake import MAPS
+
+    if isinstance(lake, str) and lake not in MAPS:
+        raise unknown("map", lake, MAPS)
+    rows = MAPS[lake] if isinstance(lake, str) else list(lake)
+    family = {}
+    for goal, hazard, given in product(map(hashable, goals), map(hashable, hazards), slips):
+        slip = exact(given, "a slip rate")
+        if not 0 <= slip <= 1:
+            raise InputError(f"a slip rate must be from 0 to 1, not {given}")
+        grid = [list(row if goal is None else row.replace("G", "F")) for row in rows]
+        if goal is not None:
+            _place(grid, goal, "G")
+        if hazard is None or _place(grid, hazard, "H") != "G":
+            parts = {"goal": goal, "hazard": hazard, "slip": slip}
+            name = " ".join(f"{k}={_spelled(v)}" for k, v in parts.items() if v is not None)
+            desc = ["".join(row) for row in grid]
+            family[name] = from_gym("FrozenLake-v1", desc=desc, success_rate=float(1 - slip))
+    return family
+
+
+def _place(grid: list[list[str]], cell: Any, letter: str) -> str:
+    """Write ``letter`` at ``cell``, and return the one that was there."""
+    if cell not in product(range(len(grid)), range(len(grid[0]))):
+        raise InputError(f"{quote(cell)} is not a (row, column) of the lake")
+    row, column = map(int, cell)
+    before, grid[row][column] = grid[row][column], letter
+    if before == "S":
+        raise InputError(f"{quote(cell)} is the start, so it cannot be a goal or a hazard")
+    return before
+
+
+def _spelled(value: object) -> str:
+    return label(value).strip("()").replace(" ", "")

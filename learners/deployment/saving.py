@@ -1,0 +1,176 @@
+"""The expert's answers, kept in a file as they come, and taught again after a restart."""
+
+import hashlib
+import json
+import math
+import os
+import secrets
+from collections.abc import Callable, Hashable
+from fractions import Fraction
+from typing import Any
+
+import numpy as np
+
+from eluder.spec import (
+    Callables,
+    Chance,
+    Contradiction,
+    InputError,
+    PathLike,
+    PolicyClass,
+    Rng,
+    Row,
+    about,
+    as_state,
+    exact,
+    plain,
+    provenance,
+    quote,
+    read_json,
+    write_file,
+)
+
+from ..cal import CAL
+from .wrapping import inner_learner
+
+FORMAT = 1
+
+
+class SavedAnswers:
+    """Acts as ``learner`` does, and writes each answer to ``path`` before learning from it.
+
+    If the file exists, the learner is first taught its answers in order. ``answers`` lists all the
+    (state, answer) pairs, and ``contradictions`` those that the learner refused.
+    """
+
+    def __init__(
+        self,
+        policy_class: PolicyClass,
+        *,
+        path: PathLike,
+        learner: Any = CAL,
+        rng: Chance | None = None,
+    ) -> None:
+        self.policy_class, self.path = policy_class, os.path.abspath(path)
+        self.rng = rng or Rng(secrets.token_hex())
+        self.learner = inner_learner(learner, policy_class, self.rng)
+        self.answers: list[tuple[Any, Any]] = []
+        self.contradictions: list[tuple[Any, Any]] = []
+        self._entries: list[dict[str, Any]] = []
+        if os.path.exists(path):
+            with about(path):
+                self._resume(read_json(path, FORMAT))
+        else:
+            self._save()  # a path that cannot be written fails now, before an answer is paid for
+
+    def predict(self, state: Any) -> Any:
+        return self.learner.predict(state)
+
+    def update(self, state: Any, answer: Any) -> None:
+        self._entries.append(
+            {
+                "state": _encode(state, self.policy_class.read_state),
+                "answer": _encode(answer, self.policy_class.read_action),
+                **self._fingerprint(state),
+            }
+        )
+        self._save()
+        self._teach(state, answer)
+
+    def _teach(self, state: Any, answer: Any) -> None:
+        self.answers.append((state, answer))
+        try:
+            self.learner.update(state, answer)
+        except Contradiction:
+            self.contradictions.append((state, answer))
+            raise
+
+    def _fingerprint(self, state: Any) -> dict[str, str]:
+        """A hash cannot cover code, so for callables each answer records what they did there."""
+        if not isinstance(self.policy_class, Callables):
+            return {}
+        actions = json.dumps(plain(self.policy_class.column(state)))
+        return {"actions_hash": hashlib.sha256(actions.encode()).hexdigest()[:16]}
+
+    def _save(self) -> None:
+        stamp = provenance(self.policy_class.class_hash, {"learner": type(self.learner).__name__})
+        head = json.dumps({"format": FORMAT, **stamp}).removesuffix("}")
+        lines = ",\n".join(f"  {json.dumps(entry)}" for entry in self._entries)
+        write_file(self.path, f'{head}, "answers": [\n{lines}\n]}}\n')
+
+    def _resume(self, data: dict[str, Any]) -> None:
+        entries = data.get("answers")
+        if not isinstance(entries, list):
+            raise InputError('this is not a file of answers: it has no list of "answers"')
+        if data.get("class_hash") != self.policy_class.class_hash:
+            raise InputError(
+                "these answers were saved for another class; use another path or, to carry them "
+                f'over, set the file\'s "class_hash" to "{self.policy_class.class_hash}"'
+            )
+        pairs = []
+        for number, entry in enumerate(entries, 1):
+            with about(f"answer {number}"):
+                pairs.append(self._read(entry))
+        self._entries = entries
+        for state, answer in pairs:
+            self.learner.predict(state)  # the protocol shows a state before its answer
+            try:
+                self._teach(state, answer)
+            except Contradiction:
+                continue
+
+    def _read(self, entry: Any) -> tuple[Any, Any]:
+        if not isinstance(entry, dict) or None in (entry.get("state"), entry.get("answer")):
+            raise InputError('it must be an object with a "state" and an "answer"')
+        state = _decode(entry["state"], self.policy_class.read_state)
+        if any(entry.get(key, now) != now for key, now in self._fingerprint(state).items()):
+            raise InputError(
+                f"it was saved for another class: the policies now act differently at "
+                f'{quote(as_state(state))}; use another path, or delete each "actions_hash"'
+            )
+        return state, _decode(entry["answer"], self.policy_class.read_action)
+
+
+def _encode(value: Any, read: Callable[[Any], Hashable]) -> Any:
+    """JSON from which ``_decode`` gives an equal value. Other objects go by the class's name."""
+    if isinstance(value, np.generic):
+        value = value.item()
+    if hasattr(value, "to_numpy"):
+        value = value.to_numpy()
+    if isinstance(value, np.ndarray | Row):
+        array = np.array(value, value.dtype)
+        kind = "array" if isinstance(value, np.ndarray) else "row"
+        return {kind: _encode(array.tolist(), read), "dtype": array.dtype.name}
+    if type(value) in (list, tuple):
+        return [_encode(item, read) for item in value]
+    if isinstance(value, Fraction):
+        return {"fraction": str(value)}
+    if isinstance(value, float) and not math.isfinite(value):
+        return {"float": str(value)}
+    if value is None or type(value) in (str, int, float, bool):
+        return value
+    name = plain(value)
+    if read(name) != read(value):
+        raise InputError(f"{quote(value)} cannot be saved; use numbers, text, tuples or arrays")
+    return {"name": name}
+
+
+def _decode(data: Any, read: Callable[[Any], Hashable]) -> Any:
+    try:
+        match data:
+            case list():
+                return tuple(_decode(item, read) for item in data)
+            case {"array": entries, "dtype": str(dtype)} | {"row": entries, "dtype": str(dtype)}:
+                array = np.array(_decode(entries, read), None if "str" in dtype else dtype)
+                return array if "array" in data else Row.of(array)
+            case {"fraction": text}:
+                return exact(text)
+            case {"float": text}:
+                return float(text)
+            case {"name": name}:
+                return read(name)
+            case dict():
+                return as_state(read(data))
+        return data
+    except (TypeError, ValueError, OverflowError) as error:
+        raise InputError(f"{quote(json.dumps(data))} cannot be read ({error})") from None

@@ -1,0 +1,74 @@
+"""Asking now and then although sure, which is the only way to see that sure was wrong."""
+
+import operator
+import secrets
+from collections.abc import Callable
+from typing import Any
+
+from eluder.spec import (
+    Chance,
+    Contradiction,
+    InputError,
+    Number,
+    PolicyClass,
+    Rng,
+    exact,
+    hashable,
+    quote,
+)
+
+from ..cal import CAL
+from .wrapping import inner_learner
+
+
+class SpotChecks:
+    """Acts as ``learner`` does, but asks with probability ``rate`` where that one is sure.
+
+    An answer that contradicts the learner or its class raises ``Contradiction`` and sets ``alarm``.
+    From then on it asks everywhere. The chance of m wrong actions with no alarm is at most
+    (1 - rate)^m. ``agrees(prediction, answer)`` may allow for a tolerance.
+    """
+
+    def __init__(
+        self,
+        policy_class: PolicyClass,
+        *,
+        rate: Number | float = 0.01,
+        learner: Any = CAL,
+        agrees: Callable[[Any, Any], bool] = operator.eq,
+        rng: Chance | None = None,
+    ) -> None:
+        self.rate = exact(rate, "rate")
+        if not 0 <= self.rate <= 1:
+            raise InputError(f"rate must be from 0 to 1, not {rate}")
+        self.policy_class, self.agrees = policy_class, agrees
+        self.rng = rng or Rng(secrets.token_hex())
+        self.learner = inner_learner(learner, policy_class, self.rng)
+        self.alarm: str | None = None
+        self._checking: tuple[object, object] | None = None  # a state, and the withheld action
+
+    def predict(self, state: Any) -> Any:
+        if self.alarm is not None:
+            return None
+        prediction = self.learner.predict(state)
+        if prediction is None or not self.rng.bernoulli(self.rate):
+            return prediction
+        self._checking = hashable(state), hashable(prediction)
+        return None
+
+    def update(self, state: Any, answer: Any) -> None:
+        checking, self._checking = self._checking, None
+        if self.alarm is not None:
+            return
+        try:
+            if checking is None or checking[0] != hashable(state):
+                self.learner.update(state, answer)
+            elif not self.agrees(checking[1], self.policy_class.read_action(answer)):
+                raise Contradiction(
+                    f"a spot check failed at {quote(checking[0])}: the learner was sure of "
+                    f"{quote(checking[1])}, but the expert says {quote(answer)}. The expert is "
+                    "noisy or outside the class, so earlier actions may have been wrong too"
+                )
+        except Contradiction as error:
+            self.alarm = str(error)
+            raise

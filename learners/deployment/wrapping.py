@@ -1,0 +1,12 @@
+"""The learner inside a wrapper."""
+
+from typing import Any
+
+from eluder.spec import Blueprint, Chance, Learner, PolicyClass, require_protocol
+
+
+def inner_learner(learner: Any, policy_class: PolicyClass, rng: Chance) -> Learner:
+    """``learner`` itself if it is built, and else one built by it, as ``run`` would."""
+    if not isinstance(learner, type) and hasattr(learner, "predict"):
+        return require_protocol(learner)
+    return Blueprint(learner, policy_class).build(rng)
