@@ -2,5 +2,7 @@
 
 # ruff: noqa: F403
 from .cal import *
+from .kwik import *
 from .noisy import *
+from .rmax import *
 from .runner import *

@@ -57,7 +57,7 @@ class Exploration:
         self.mistake: Trail | None = None
         """A shortest history that ends in a wrong prediction."""
         self.needless: Trail | None = None
-        """A shortest history that ends in a query with only one possible answer."""
+        """A shortest history that ends in a query whose answer reveals nothing."""
         self.firsts: dict[tuple[int, int], Trail] = {}
         """For each (policies that fit, queries), a shortest history, shortest first."""
         self.graph: dict[Position, list[Round]] = {}
@@ -127,8 +127,9 @@ class Exploration:
                 ]
             else:
                 steps = [Round(state, prediction, None, draws, (after, knowledge))]
-            if prediction is None and len(answers) == 1 and self.needless is None:
-                self.needless = trail.then(steps[0])
+            if prediction is None and self.needless is None:
+                idle = (trail.then(step) for step in steps if step.to[1] == knowledge)
+                self.needless = next(idle, None)
             for step in steps:
                 if (step.to, prediction is None) not in seen:
                     seen.add((step.to, prediction is None))

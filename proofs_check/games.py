@@ -11,6 +11,8 @@ Knowledge = Hashable
 class Game(Protocol):
     table: Table
     start: Knowledge
+    loose: bool
+    """Whether a repeated state may get another answer, which no real target gives."""
 
     def answers(
         self, knowledge: Knowledge, state: Hashable
@@ -23,6 +25,8 @@ class Game(Protocol):
 
 class Realizable:
     """The expert is one of the policies. The knowledge is the mask of those that fit."""
+
+    loose = False
 
     def __init__(self, table: Table) -> None:
         self.table = table

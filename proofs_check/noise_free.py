@@ -31,6 +31,10 @@ from .games import Game, Realizable, least_queries
 from .query_counts import worst_queries
 
 
+class Spurious(Exception):
+    """A history of a loose game gives one state two answers, so it refutes nothing."""
+
+
 @dataclass(frozen=True, kw_only=True)
 class Claim:
     """What is checked. ``best`` gives each policy's allowance; if it is text, why there is none."""
@@ -114,6 +118,10 @@ class _Judge:
         }
         if search.mistake:
             scope["horizon"] = search.mistake.steps
+        if claim.game.loose and (search.needless or claim.relaxed):  # a state may be answered twice
+            worst = [
+                f"at most {count}" if isinstance(count, int) else "undecided" for count in worst
+            ]
         needless = search.needless if isinstance(claim.game, Realizable) else None
         return Report(
             reliable=reliable,
@@ -213,11 +221,9 @@ class _Judge:
         rounds = everything[1:]
         expert = table.policies[bits(claim.game.mask(trail.last.to[1]))[0] if row is None else row]
         fixed: dict[Hashable, Hashable] = {r.state: r.truth for r in rounds if r.truth is not None}
-        truths = [table.action(expert, r.state) if r.truth is None else r.truth for r in rounds]
-        truths = [
-            fixed.get(r.state, t) if r.truth is None else t
-            for r, t in zip(rounds, truths, strict=True)
-        ]
+        if any(r.truth is not None and r.truth != fixed[r.state] for r in rounds):
+            raise Spurious
+        truths = [fixed.get(r.state, table.action(expert, r.state)) for r in rounds]
         draws = tuple(draw for step in everything for draw in step.draws)
         learner = blueprint.build(Script(draws))
         steps, nodes = [], []

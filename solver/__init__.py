@@ -3,6 +3,7 @@
 # ruff: noqa: F403
 from .dynamics import *
 from .formulas import *
+from .kwik import *
 from .measures import *
 from .noisy import *
 from .search import *

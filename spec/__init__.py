@@ -10,6 +10,7 @@ from .errors import *
 from .families import FAMILIES as FAMILIES
 from .files import *
 from .formulas import *
+from .kwik import *
 from .learner import *
 from .mdp import MDP as MDP
 from .noise import *

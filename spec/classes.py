@@ -231,7 +231,9 @@ class FiniteVersionSpace:
         if groups is None:
             return self
         action = hashable(action)
-        mask = (groups.get(action) or groups.get(self.policy_class.read_action(action), 0)) & self.mask
+        mask = (
+            groups.get(action) or groups.get(self.policy_class.read_action(action), 0)
+        ) & self.mask
         if not mask:
             possible = [quote(other) for other, group in groups.items() if group & self.mask]
             raise Contradiction(

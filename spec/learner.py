@@ -69,6 +69,16 @@ def _failure(call: str, error: BaseException) -> InputError:
     return LearnerError(f"the learner's {call} raised {type(error).__name__}: {error}{place}")
 
 
+def guarded(name: str, call: Callable[[], _T]) -> _T:
+    """The result of a call into a learner. If it fails, the error says where."""
+    try:
+        return call()
+    except (InputError, Undecided):
+        raise
+    except (Exception, SystemExit) as error:
+        raise _failure(name, error) from error
+
+
 @dataclass(frozen=True)
 class Blueprint:
     """How to build a fresh learner. ``offers`` reach only a constructor that names them."""
@@ -95,13 +105,10 @@ class Blueprint:
                 raise unknown(f"option of {self.name}", key, list(accepted)[1:])
         offers = {"rng": rng, **self.offers}
         taken = {k: v for k, v in offers.items() if k in accepted and v is not None}
-        try:
-            learner: Learner = self.factory(self.policy_class, **{**taken, **self.options})
-        except (InputError, Undecided):
-            raise
-        except (Exception, SystemExit) as error:
-            raise _failure("constructor", error) from error
-        return require_protocol(learner)
+        keywords = {**taken, **self.options}
+        return require_protocol(
+            guarded("constructor", lambda: self.factory(self.policy_class, **keywords))
+        )
 
 
 def require_protocol(learner: Any) -> Learner:

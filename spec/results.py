@@ -2,7 +2,7 @@
 
 import html
 from collections.abc import Hashable, Iterable, Mapping, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from typing import Any, Literal, NamedTuple, NoReturn
 
 from .errors import Undecided
@@ -135,6 +135,18 @@ class Bounds(Result):
             return "infinite" if self.infinite else str(self.lower)
         most = "no upper bound" if self.upper is None else f"at most {self.upper}"
         return f"undecided: at least {self.lower}, {most}"
+
+    def truncated(self, horizon: int | None) -> "Bounds":
+        """What this proves about the least of the dimension and ``horizon``."""
+        if horizon is None:
+            return self
+        return replace(
+            self,
+            lower=min(self.lower, horizon),
+            upper=horizon if self.upper is None else min(self.upper, horizon),
+            infinite=False,
+            witness=self.witness[:horizon],
+        )
 
     @property
     def exit_code(self) -> int:

@@ -134,7 +134,7 @@ class _Freezer:
                 "cannot be explored; take the keyword rng and use rng.choice and rng.bernoulli"
             )
         parts: Iterable[Any]
-        if kind is types.FunctionType:
+        if kind is types.FunctionType and (value.__closure__ or "<" in value.__qualname__):
             self.outside.include_code(value.__code__, value.__globals__)
             defaults = value.__defaults__, value.__kwdefaults__
             parts = value.__closure__, *defaults
@@ -151,7 +151,7 @@ class _Freezer:
             parts = [repr(value)]
         elif kind is types.SimpleNamespace:
             parts = []
-        elif isinstance(value, (*SHARED_TYPES, types.BuiltinFunctionType)):
+        elif isinstance(value, (*SHARED_TYPES, types.BuiltinFunctionType, types.FunctionType)):
             del self.seen[id(value)]
             self.outside.include(value)
             return "shared", id(value)

@@ -1,0 +1,150 @@
+"""Algorithm 3 of Agnostic KWIK learning: linear hypotheses, and answers without noise."""
+
+import math
+from fractions import Fraction
+from typing import Any
+
+import numpy as np
+
+from eluder.spec import (
+    Constraint,
+    ExactLP,
+    InputError,
+    Number,
+    Undecided,
+    Vector,
+    as_amount,
+    as_vector,
+    exact,
+    quote,
+    whole,
+)
+
+from .survivors import contradict
+
+
+class KwikLinear:
+    """Learns a target within D of some ``theta . x``, with no weight larger than ``bound``.
+
+    It predicts the middle of the survivors' range once that is at most 2(D + epsilon) wide. By
+    default HiGHS finds the range, and it is widened past any rounding error, so a doubt costs a
+    pass and never a mistake. With an exact ``lp``, the range is exact.
+    """
+
+    def __init__(
+        self,
+        dimension: int,
+        *,
+        bound: object,
+        error: object = 0,
+        epsilon: object = 0,
+        lp: ExactLP | None = None,
+    ) -> None:
+        self.dimension = whole(dimension, "the dimension", 1)
+        self.bound = as_amount(bound, "bound")
+        self.error, self.epsilon = as_amount(error, "error"), as_amount(epsilon, "epsilon")
+        self.region = (
+            _Floating(dimension, self.bound) if lp is None else _Exact(dimension, self.bound, lp)
+        )
+        self.contradicted = False
+
+    def _input(self, state: object) -> Vector:
+        x = as_vector(state, "an input")
+        if len(x) != self.dimension:
+            raise InputError(f"the input {quote(state)} must have {self.dimension} coordinates")
+        return x
+
+    def predict(self, state: object) -> Number | None:
+        if self.contradicted:
+            return None
+        x = self._input(state)
+        high, low = self.region.top(x), -self.region.top(tuple(-a for a in x))
+        if high - low <= 2 * (self.error + self.epsilon):
+            return exact(Fraction(high + low) / 2)
+        return None
+
+    def update(self, state: object, answer: object) -> None:
+        x, y = self._input(state), exact(answer, "an answer")
+        if self.contradicted or not self.region.cut(x, y - self.error, y + self.error):
+            self.contradicted = True
+            contradict(self.error, x, answer)
+
+    def pass_bound(self, x_max: object = 1) -> float:
+        """Theorem 3.3, for inputs with no coordinate over ``x_max``. At D = 0, exactly, it is d."""
+        if not self.error and isinstance(self.region, _Exact):
+            return self.dimension
+        if not self.epsilon:
+            return math.inf
+        side = Fraction(self.bound * as_amount(x_max, "x_max")) / self.epsilon + 1
+        return math.floor(2 * math.factorial(self.dimension) * side**self.dimension)
+
+
+class _Exact:
+    def __init__(self, dimension: int, bound: Number, lp: ExactLP) -> None:
+        self.lp = lp
+        self.constraints: tuple[Constraint, ...] = tuple(
+            (tuple(sign * (i == j) for j in range(dimension)), bound)
+            for i in range(dimension)
+            for sign in (1, -1)
+        )
+
+    def top(self, x: Vector) -> Number:
+        best = self.lp(x, self.constraints)
+        assert best is not None  # ``cut`` has found the region to be non-empty
+        return sum(a * b for a, b in zip(x, best, strict=True))
+
+    def cut(self, x: Vector, low: Number, high: Number) -> bool:
+        self.constraints += ((x, high), (tuple(-a for a in x), -low))
+        return self.lp([0] * len(x), self.constraints) is not None
+
+
+class _Floating:
+    """One HiGHS model for all solves, so that each starts from the last basis."""
+
+    def __init__(self, dimension: int, bound: Number) -> None:
+        import highspy
+
+        self.bound = float(bound)
+        self.columns = np.arange(dimension, dtype=np.int32)
+        self.rows, self.limits = np.zeros((0, dimension)), np.zeros((0, 2))
+        self.model: Any = highspy.Highs()  # type: ignore[no-untyped-call]
+        self.model.setOptionValue("output_flag", False)
+        self.model.setOptionValue("presolve", "off")
+        self.model.addVars(
+            dimension, np.full(dimension, -self.bound), np.full(dimension, self.bound)
+        )
+
+    def __deepcopy__(self, memo: object) -> "_Floating":
+        twin = _Floating(len(self.columns), exact(self.bound))
+        for row, (low, high) in zip(self.rows, self.limits, strict=True):
+            twin._add(row, low, high)
+        return twin
+
+    def _add(self, row: Any, low: float, high: float) -> None:
+        self.rows, self.limits = np.vstack([self.rows, row]), np.vstack([self.limits, [low, high]])
+        self.model.addRow(low, high, len(row), self.columns, row)
+
+    def top(self, x: Vector) -> Number:
+        """An upper bound by weak duality, which holds whatever multipliers the solver gives."""
+        goal = np.array(x, float)
+        self.model.changeColsCost(len(goal), self.columns, -goal)
+        self.model.run()
+        prices = -np.array(self.model.getSolution().row_dual, float)
+        used = np.flatnonzero(prices) if len(prices) == len(self.rows) else np.zeros(0, int)
+        prices, rows = prices[used], self.rows[used]
+        sides = prices * self.limits[used, (prices > 0).astype(int)]
+        top = sides.sum() + self.bound * np.abs(goal - prices @ rows).sum()
+        scale = (
+            np.abs(sides).sum() + self.bound * (np.abs(goal) + np.abs(prices) @ np.abs(rows)).sum()
+        )
+        if not math.isfinite(top):
+            raise Undecided("the linear program overflowed; scale the inputs down, or pass lp=")
+        # Rounding loses at most this much in conversions and in sums of so many terms.
+        return Fraction(float(top + 2.0**-50 * (len(goal) + len(used) + 4) * scale))
+
+    def cut(self, x: Vector, low: Number, high: Number) -> bool:
+        import highspy
+
+        self._add(np.array(x, float), float(low), float(high))
+        self.model.run()
+        return bool(self.model.getModelStatus() != highspy.HighsModelStatus.kInfeasible)

@@ -1,0 +1,89 @@
+"""What the learners over a finite class share: predict the survivors' centre when it is close."""
+
+import math
+from collections.abc import Hashable, Sequence
+from typing import NoReturn
+
+from eluder.spec import (
+    Contradiction,
+    ExactLP,
+    FiniteClass,
+    InputError,
+    Norm,
+    Number,
+    PolicyClass,
+    Vector,
+    as_amount,
+    bits,
+    quote,
+    responses,
+)
+
+from .centers import Space, center_within
+
+
+def log_at_least(value: Number) -> float:
+    """ln(value), rounded up by far more than floating point can lose."""
+    top, bottom = math.log(value.numerator), math.log(value.denominator)
+    return top - bottom + 1e-14 * (top + bottom + 1)
+
+
+def confidence(delta: object, noise: Number, epsilon: Number) -> Number:
+    """``delta``, after checking that noise comes with some slack and some chance of failure."""
+    chance = as_amount(delta, "--delta")
+    if chance > 1:
+        raise InputError(f"--delta must be at most 1, not {delta}")
+    if noise and not (chance and epsilon):
+        raise InputError("with noise, this learner needs --delta and --epsilon above 0")
+    return chance
+
+
+def contradict(error: Number, state: Hashable, answer: object) -> NoReturn:
+    raise Contradiction(
+        f"with the answer {quote(answer)} at {quote(state)}, no hypothesis is within {error} of "
+        "the target: the stated --error, or --noise, is too small"
+    )
+
+
+class Survivors:
+    """``survivors`` is a mask over the hypotheses. It is empty after a contradiction."""
+
+    def __init__(
+        self,
+        policy_class: PolicyClass | None,
+        count: int,
+        error: object,
+        epsilon: object,
+        space: Space,
+        lp: ExactLP | None = None,
+    ) -> None:
+        self.policy_class, self.count, self.space, self.lp = policy_class, count, space, lp
+        self.error, self.epsilon = as_amount(error, "--error"), as_amount(epsilon, "--epsilon")
+        self.survivors = (1 << count) - 1
+
+    def values(self, state: Hashable) -> Sequence[Vector] | None:
+        assert isinstance(self.policy_class, FiniteClass)
+        return responses(self.policy_class, state)
+
+    def predict(self, state: Hashable) -> Number | Vector | None:
+        values = self.values(state) if self.survivors else None
+        if values is None:
+            return None
+        points = tuple({values[row]: None for row in bits(self.survivors)})
+        center = center_within(points, self.error + self.epsilon, self.space, self.lp)
+        return center[0] if center is not None and len(center) == 1 else center
+
+    def near(self, values: Sequence[Vector], answer: Vector, radius: Number, among: int) -> int:
+        """Those of ``among`` that are within ``radius`` of ``answer``."""
+        distance = self.space.norm.distance
+        return sum(1 << row for row in bits(among) if distance(values[row], answer) <= radius)
+
+
+def count_of(policy_class: PolicyClass) -> int:
+    if not isinstance(policy_class, FiniteClass):
+        raise InputError("this learner needs a finite class; KwikCovering serves infinite ones")
+    return len(policy_class.policies)
+
+
+def space_of(norm: Norm | str | None, simplex: bool) -> Space:
+    return Space(Norm.read(norm), bool(simplex))
