@@ -25,6 +25,7 @@ from .catalogue import examples
 from .checks import check
 from .dimensions import dimension
 from .loading import load
+from .reinforcement import rmax
 from .runs import run
 
 __version__ = VERSION
@@ -43,6 +44,7 @@ __all__ = [
     "dimension",
     "examples",
     "load",
+    "rmax",
     "run",
     "worst_case",
 ]

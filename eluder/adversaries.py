@@ -5,7 +5,6 @@ from dataclasses import replace
 
 from eluder.spec import (
     DEFAULT_TIMEOUT,
-    Bounds,
     Deadline,
     Environment,
     InputError,
@@ -21,6 +20,7 @@ from .blueprints import Real, amount, stated
 from .dimensions import ENGINES, eluder_dimension
 from .finite import table_of
 from .loading import ClassLike, load, load_environment
+from .passes import kwik_worst_case
 
 _NEEDS: dict[str, set[str]] = {
     "realizable": set(),
@@ -81,8 +81,6 @@ def worst_case(
         elif kind == "realizable":
             environment = _realizable(policies, chosen, horizon, engine, deadline)
         elif kind == "kwik":
-            from .kwik import kwik_worst_case
-
             if chosen is not None:
                 raise InputError("--kind kwik picks its own target, so it takes no --center")
             table = table_of(policies, deadline)
@@ -111,19 +109,6 @@ def worst_case(
     return environment
 
 
-def truncated(bounds: Bounds, horizon: int | None) -> Bounds:
-    """What ``bounds`` on e prove about min(e, T)."""
-    if horizon is None:
-        return bounds
-    return replace(
-        bounds,
-        lower=min(bounds.lower, horizon),
-        upper=horizon if bounds.upper is None else min(bounds.upper, horizon),
-        infinite=False,
-        witness=bounds.witness[:horizon],
-    )
-
-
 def _realizable(
     policies: PolicyClass,
     center: Hashable | None,
@@ -135,9 +120,9 @@ def _realizable(
     table = table_of(policies, deadline)
     forces = None
     if horizon is not None:  # a long enough sequence is often much easier to find than the longest
-        forces = truncated(eluder_dimension(table, center, engine, deadline.within(2)), horizon)
+        forces = eluder_dimension(table, center, engine, deadline.within(2)).truncated(horizon)
     if forces is None or (forces.status == "bounds" and not deadline.expired):
-        forces = truncated(eluder_dimension(table, center, engine, deadline), horizon)
+        forces = eluder_dimension(table, center, engine, deadline).truncated(horizon)
     nodes = [Node(state, alternative=policy) for state, policy in forces.witness]
     note = f"every reliable learner must ask {counted(forces.lower, 'time')} here"
     return Environment.sequence(

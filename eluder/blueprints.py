@@ -17,6 +17,7 @@ from eluder.spec import (
     whole,
 )
 
+from .kwik import exact_lp
 from .user_code import is_reference, resolve
 
 LearnerLike = str | Callable[..., Any]
@@ -112,7 +113,7 @@ def make_blueprint(
         raise unknown("learner", learner, BUILT_IN)
     offers = terms.given
     if terms.kwik:
-        offers.setdefault("factor", 2)
+        offers = {"factor": 2, "lp": exact_lp, **offers}
     if terms.delta is not None and exact(float(terms.delta)) == terms.delta:
         offers["delta"] = float(
             terms.delta

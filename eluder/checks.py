@@ -4,7 +4,7 @@ from collections.abc import Mapping
 from dataclasses import replace
 
 from eluder import spec
-from eluder.proofs_check import check_claim, realizable_claim
+from eluder.proofs_check import check_claim, check_kwik_claim, realizable_claim
 from eluder.spec import (
     DEFAULT_TIMEOUT,
     Deadline,
@@ -88,23 +88,22 @@ def check(
 
                 report = check_under_gap(blueprint, table, gap, horizon, terms, deadline)
             else:
+                claim = replace(
+                    realizable_claim(table),
+                    horizon=horizon,
+                    max_queries=terms.max_queries,
+                    relaxed=relaxed,
+                )
+                if only or relaxed:
+                    claim = replace(
+                        claim, best="not asked for" if only else "the protocol is relaxed"
+                    )
                 if terms.kwik:
-                    from .kwik import check_kwik
-
-                    report = check_kwik(
-                        blueprint, table, terms, horizon, only, offsets, relaxed, deadline
+                    points = 5 if offsets is None else whole(offsets, "--offsets", 2)
+                    report = check_kwik_claim(
+                        blueprint, claim, terms.error or 0, terms.accuracy, points, deadline
                     )
                 else:
-                    claim = replace(
-                        realizable_claim(table),
-                        horizon=horizon,
-                        max_queries=terms.max_queries,
-                        relaxed=relaxed,
-                    )
-                    if only or relaxed:
-                        claim = replace(
-                            claim, best="not asked for" if only else "the protocol is relaxed"
-                        )
                     report = check_claim(blueprint, claim, deadline)
 
     parameters = stated(

@@ -152,7 +152,8 @@ def run(
                 raise InputError("this environment has no end of its own; pass --horizon")
             if length > MAX_HORIZON:
                 raise InputError(f"a run is limited to {MAX_HORIZON:,} steps")
-            experiment = Experiment(subject, world, length, terms.accuracy, relaxed)
+            accuracy = terms.accuracy if terms.kwik else getattr(world, "accuracy", Accuracy())
+            experiment = Experiment(subject, world, length, accuracy, relaxed)
             return _perform(experiment, seed, runs, parameters | {"horizon": length}, deadline)
 
         if states is not None:

@@ -1,0 +1,53 @@
+from typing import Annotated
+
+from typer import Argument, Option
+
+from eluder.reinforcement import rmax
+from eluder.spec import DEFAULT_TIMEOUT, Result
+
+from .frame import command
+from .options import Error, Horizon, Options, Seed, Timeout, assignments
+
+
+@command("rmax", "Further")
+def rmax_command(
+    env: Annotated[str, Argument(metavar="ENV", help="An MDP file, or gym:ID.")],
+    gamma: Annotated[str, Option(metavar="G", help="The discount.")] = "0.99",
+    samples: Annotated[int, Option(metavar="M", help="Samples before a pair is known.")] = 500,
+    model: Annotated[
+        list[str] | None,
+        Option(
+            metavar="tabular|ENV|FILE.py:Name",
+            help="The model learner. Repeat it with MDPs for a finite class. Default: tabular.",
+        ),
+    ] = None,
+    cells: Annotated[
+        str | None, Option(metavar="FILE.py:function", help="Pool the pairs with the same cell.")
+    ] = None,
+    error: Error = None,
+    delta: Annotated[str, Option(metavar="P", help="The model's failure probability.")] = "0.05",
+    epsilon: Annotated[
+        str | None, Option(metavar="E", help="The loss that is a mistake. Default: 5% of V*.")
+    ] = None,
+    accuracy: Annotated[float, Option(metavar="A", help="The planner's accuracy.")] = 1e-6,
+    horizon: Horizon = None,
+    seed: Seed = 0,
+    option: Options = None,
+    timeout: Timeout = DEFAULT_TIMEOUT,
+) -> Result:
+    """Learn to act in an MDP with KWIK-Rmax."""
+    return rmax(
+        env,
+        gamma=gamma,
+        samples=samples,
+        model=model or "tabular",
+        cells=cells,
+        error=error,
+        delta=delta,
+        epsilon=epsilon,
+        accuracy=accuracy,
+        horizon=horizon,
+        seed=seed,
+        options=assignments(option, "--option"),
+        timeout=timeout,
+    )

@@ -1,0 +1,36 @@
+"""Agnostic KWIK learning: its worlds, its approximation error and an exact LP solver."""
+
+from collections.abc import Sequence
+from functools import partial
+
+from eluder import spec
+from eluder.spec import (
+    Constraint,
+    CreepingInputs,
+    Number,
+    Target,
+    TwoConstants,
+    approximation_error,
+)
+
+__all__ = [
+    "CreepingInputs",
+    "HypercubeVertices",
+    "Target",
+    "TwoConstants",
+    "approximation_error",
+    "exact_lp",
+]
+
+
+def exact_lp(
+    objective: Sequence[Number], constraints: Sequence[Constraint]
+) -> tuple[Number, ...] | None:
+    """The x that maximises ``objective . x`` under each ``a . x <= b``, exactly, by Z3; or None."""
+    from eluder import solver
+
+    return solver.exact_lp(objective, constraints)
+
+
+HypercubeVertices = partial(spec.HypercubeVertices, lp=exact_lp)
+HypercubeVertices.__doc__ = spec.HypercubeVertices.__doc__
