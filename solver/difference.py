@@ -43,11 +43,16 @@ class Difference:
         """How much larger a triangle is than the eluder sequence that it stands for."""
         return int(self.center is None)
 
+    @property
+    def at_most(self) -> int:
+        """A bound on a triangle's size: no state or policy appears twice in a sequence."""
+        return min(len(self.table.states), len(self.table.policies) - 1) + self.offset
+
     def bounds(self, triangle: Triangle, engine: str) -> Bounds:
         policies, states = self.table.policies, self.table.states
         cells, center = triangle.cells, self.center
         if center is None:
             cells, center = cells[:-1], policies[cells[-1][0] if cells else 0]
         witness = tuple(Link(states[self._states[c]], policies[r]) for r, c in cells)
-        upper = min(triangle.upper - self.offset, len(states), len(policies) - 1)
+        upper = min(triangle.upper, self.at_most) - self.offset
         return Bounds(lower=len(cells), upper=upper, center=center, witness=witness, engine=engine)

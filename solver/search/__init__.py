@@ -1,7 +1,8 @@
-"""The largest triangle of a 0/1 matrix, by branch and bound."""
+"""The largest triangle of a 0/1 matrix, by a compiled branch and bound that can prove its bound."""
 
-from .driver import search_triangle
+from .driver import prove_triangle, search_triangle
 from .greedy import greedy_triangle
 from .lines import distinct_lines
+from .native import load_kernels
 
-__all__ = ["distinct_lines", "greedy_triangle", "search_triangle"]
+__all__ = ["distinct_lines", "greedy_triangle", "load_kernels", "prove_triangle", "search_triangle"]

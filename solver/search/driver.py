@@ -1,76 +1,102 @@
-"""Branch and bound over the sets of rows that the columns taken so far leave."""
+"""The whole search: a greedy start, the reductions, then each connected part in turn."""
 
-from collections.abc import Generator
+from collections import deque
 from contextlib import suppress
+from typing import NamedTuple
 
 import numpy as np
 
 from eluder.spec import Deadline, Matrix, OutOfTime, Triangle
 
 from .greedy import greedy_triangle
-from .lines import distinct_lines
+from .native import load_kernels
+from .part import Part
+from .probe import Allowance
+from .reduce import Reduced, spell
 
-Cells = list[tuple[int, int]]
-Cuts = dict[int, int]
-
-
-def search_triangle(matrix: Matrix, deadline: Deadline) -> Triangle:
-    """The largest triangle, or the best one found and a proved bound when time runs out."""
-    first = greedy_triangle(matrix, deadline)
-    cells, upper = first.cells, first.upper
-    if len(cells) == upper:
-        return first
-    with suppress(OutOfTime):
-        turned = matrix.shape[0] > matrix.shape[1]
-        wide = matrix.T if turned else matrix
-        cuts = {
-            int.from_bytes(np.packbits(wide[:, c], bitorder="little").tobytes(), "little"): int(c)
-            for c in distinct_lines(wide, deadline)[1]
-        }
-        known: dict[int, int] = {}
-        while len(cells) < upper:
-            stack, found = [_reaches(cuts, len(cells) + 1, known)], None
-            while stack:
-                deadline.check()
-                try:
-                    stack.append(_reaches(*stack[-1].send(found), known))
-                    found = None
-                except StopIteration as stop:
-                    stack.pop()
-                    found = stop.value
-            if found is None:
-                upper = len(cells)
-            else:
-                cells = tuple([(c, r) for r, c in found[::-1]] if turned else found)
-    return Triangle(cells, upper)
+MEMO_BYTES = 1 << 30
+PROOF_SIZE = 60_000_000
 
 
-def _reaches(
-    cuts: Cuts, need: int, known: dict[int, int]
-) -> Generator[tuple[Cuts, int], Cells | None, Cells | None]:
-    if need <= 0:
-        return []
-    alive = 0
-    basis: dict[int, int] = {}
-    for cut in cuts:
-        alive |= cut
-    if known.get(alive, need) < need:
-        return None
-    for cut in cuts:
-        while cut and len(basis) < need:
-            if (top := cut.bit_length()) not in basis:
-                basis[top] = cut
-            cut ^= basis[top]
-    tried: list[int] = []
-    for cut in sorted(cuts, key=int.bit_count) if len(basis) >= need else ():
-        if alive.bit_count() - cut.bit_count() + 1 < need:
-            break
-        if all(other & ~cut for other in tried):
-            tried.append(cut)
-            found = yield {c & ~cut: name for c, name in cuts.items() if c & ~cut}, need - 1
-            if found is not None:
-                return [(cut.bit_length() - 1, cuts[cut]), *found]
-            if cut.bit_count() == 1:
-                break
-    known[alive] = need - 1
-    return None
+class Proof(NamedTuple):
+    """The steps, a line each, that show that no triangle is larger than ``bound``."""
+
+    bound: int
+    steps: str
+
+
+def search_triangle(
+    matrix: Matrix, deadline: Deadline, *, at_most: int | None = None, memo_bytes: int = MEMO_BYTES
+) -> Triangle:
+    """The largest triangle, or the best one found and a proved bound when time runs out.
+
+    ``at_most`` is an upper bound that the caller knows. ``memo_bytes`` affects only the speed.
+    """
+    return _Search(matrix, deadline, at_most, memo_bytes, 0).triangle()
+
+
+def prove_triangle(
+    matrix: Matrix,
+    deadline: Deadline,
+    *,
+    at_most: int | None = None,
+    memo_bytes: int = MEMO_BYTES,
+    proof_size: int = PROOF_SIZE,
+) -> tuple[Triangle, Proof]:
+    """The same with a proof. Its bound is weaker if the steps pass ``proof_size`` characters."""
+    search = _Search(matrix, deadline, at_most, memo_bytes, proof_size)
+    return search.triangle(), search.proof()
+
+
+class _Search:
+    def __init__(
+        self,
+        matrix: Matrix,
+        deadline: Deadline,
+        at_most: int | None,
+        memo_bytes: int,
+        proof_size: int,
+    ) -> None:
+        self._greedy = greedy_triangle(matrix, deadline)
+        self._ceiling = self._greedy.upper if at_most is None else min(self._greedy.upper, at_most)
+        self._reduced: Reduced | None = None
+        self._parts: list[Part] = []
+        if len(self._greedy.cells) >= self._ceiling:
+            return
+        with suppress(OutOfTime):
+            load_kernels(deadline)
+            self._reduced = reduced = Reduced(matrix, deadline)
+            allowance = Allowance(memo_bytes)
+            self._parts = [Part(block, allowance, proof_size) for block in reduced.parts]
+            self._close_parts(len(reduced.first) + len(reduced.last), deadline)
+
+    def _close_parts(self, lower: int, deadline: Deadline) -> None:
+        waiting = deque((part, part.turns(deadline)) for part in self._parts)
+        while waiting and lower < self._ceiling:
+            deadline.check()
+            part, turns = waiting.popleft()
+            lower -= len(part.cells)
+            if next(turns, False) is None:
+                waiting.append((part, turns))
+            lower += len(part.cells)
+
+    def triangle(self) -> Triangle:
+        cells, upper = self._greedy.cells, self._ceiling
+        if reduced := self._reduced:
+            middle = (cell for part in self._parts for cell in part.cells)
+            cells = max(cells, (*reduced.first, *middle, *reduced.last), key=len)
+            taken = len(reduced.first) + len(reduced.last)
+            upper = min(upper, taken + sum(part.upper for part in self._parts))
+        return Triangle(cells, upper, sum(part.nodes for part in self._parts))
+
+    def proof(self) -> Proof:
+        if reduced := self._reduced:
+            bound = len(reduced.first) + len(reduced.last) + sum(p.proved for p in self._parts)
+            if bound < self._greedy.upper:
+                steps = [reduced.proof()]
+                for part in self._parts:
+                    lemma = spell("lemma", np.append(part.proved, part.block.row_names))
+                    back = part.proof.count("\n") + 1
+                    steps += [lemma, part.proof, f"\ncite {back}"]
+                return Proof(bound, "".join([*steps, "\ncount"])[1:])
+        return Proof(self._greedy.upper, "count")

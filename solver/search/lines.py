@@ -12,13 +12,16 @@ Indices = NDArray[np.intp]
 _CELLS_PER_SLAB = 1 << 21
 
 
-def slabs(matrix: Matrix, deadline: Deadline | None) -> Iterator[Matrix]:
-    """The rows in groups that take milliseconds, with a look at the deadline between them."""
-    height = max(1, _CELLS_PER_SLAB // max(1, matrix.shape[1]))
-    for top in range(0, len(matrix), height):
+def slabs(
+    matrix: Matrix, rows: Indices, columns: Indices | None, deadline: Deadline | None
+) -> Iterator[Matrix]:
+    """A block in groups of rows that take milliseconds, with a look at the deadline between."""
+    height = max(1, _CELLS_PER_SLAB // max(256, matrix.shape[1]))
+    for top in range(0, len(rows), height):
         if top and deadline:
             deadline.check()
-        yield matrix[top : top + height]
+        slab = matrix[rows[top : top + height]]
+        yield slab if columns is None else slab.take(columns, axis=1)
 
 
 def distinct_lines(matrix: Matrix, deadline: Deadline | None = None) -> tuple[Indices, Indices]:
@@ -32,7 +35,7 @@ def distinct_lines(matrix: Matrix, deadline: Deadline | None = None) -> tuple[In
 
 def _distinct_rows(matrix: Matrix, deadline: Deadline | None) -> Indices:
     first = {bytes((matrix.shape[1] + 7) // 8): -1}
-    rows = (row for slab in slabs(matrix, deadline) for row in np.packbits(slab, axis=1))
-    for index, row in enumerate(rows):
+    groups = slabs(matrix, np.arange(len(matrix)), None, deadline)
+    for index, row in enumerate(row for slab in groups for row in np.packbits(slab, axis=1)):
         first.setdefault(row.tobytes(), index)
     return np.array(list(first.values())[1:], np.intp)

@@ -1,0 +1,108 @@
+"""The arrays that Python and the compiled kernels share.
+
+All hold 64-bit words, and the kernels allocate nothing. A set of rows or of columns is a run of
+words with a bit for each. ``columns[c]`` is the set of rows where column ``c`` holds a one, and
+``rows[r]`` the set of columns where row ``r`` does. Effort is counted in work, roughly one unit per
+word touched, so that what the search does depends on no clock.
+"""
+
+from typing import Annotated, NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+Words = NDArray[np.int64]
+Line = Annotated[Words, 1]  # with the number of axes, which the compiler must know
+Plane = Annotated[Words, 2]
+Cube = Annotated[Words, 3]
+
+SLICE = 20_000_000  # the work that a kernel does between two looks at the deadline
+
+# What a kernel, or one step of it, reports.
+PAUSED, FOUND, REFUTED, DEEPER = range(4)
+
+# The places in ``Probe.state``.
+DEPTH, WORK, LIMIT, NODES, LENGTH, STORED, LOGGED, STEPS = range(STATE_FIELDS := 8)
+
+# The places in a row of ``Probe.frames``, and the stages that a frame goes through.
+NEED, SIZE, TRAIL, STAGE, REPLY, OPENED, BEGUN, LOW, HIGH, PROVED = range(FRAME_FIELDS := 10)
+FRESH, BRANCHING, IN_PART, IN_REST = range(4)
+
+# The log spells the steps of a proof, with -1 for the first of these words, -2 for the second, ...
+KEYWORDS = ("take", "settled", "branch", "rank", "lemma", "cite", "drop")
+TAKE, SETTLED, BRANCH, RANK, LEMMA, CITE, DROP = range(-1, -1 - len(KEYWORDS), -1)
+
+
+class Probe(NamedTuple):
+    """A search for a triangle of a given size, with a stack frame for each depth."""
+
+    columns: Plane
+    rows: Plane
+    frames: Plane
+    alive: Plane  # by depth, the rows that are left
+    awake: Plane  # by depth, the columns that the triangle may still start with
+    weights: Cube  # by depth, each column's count of living rows, as in kernels/weights.py
+    spare: Plane  # by depth, the rows of a connected part
+    basis: Plane  # room for Gaussian elimination
+    credit: Plane  # by count of living rows, how well the two costly rules have paid
+    memo: Plane
+    state: Line
+    trail: Line  # the columns taken so far
+    listed: Line  # room for a list of rows
+    marked: Line  # room for a set of columns
+    log: Line  # empty if no proof is wanted
+    row_names: Line  # the numbers that the log uses
+    column_names: Line
+
+
+class Move(NamedTuple):
+    """Entries on their way to a larger memo."""
+
+    entries: Plane
+    memo: Plane
+
+
+class Sweep(NamedTuple):
+    """A pass over the columns that finds those that a largest triangle can take or do without."""
+
+    columns: Plane
+    rows: Plane
+    kept_columns: Line
+    kept_rows: Line
+    marked: Line  # room for a set of columns
+    found: Plane  # pairs: a column, and for a single one its row
+    state: Line  # the next column to look at, and the count of pairs found
+
+
+class Level(NamedTuple):
+    """One level of a beam search."""
+
+    columns: Plane
+    sets: Plane  # the rows that each member of the beam has left
+    moves: Plane  # a row for each move: its score, a hash of the rows left, the member, the column
+    weights: Line  # room for a number per column
+    state: Line  # the next member, the count of moves, and the least score that is worth listing
+
+
+def pack(matrix: NDArray[np.bool_]) -> Words:
+    """The set of the ones in each row."""
+    packed = np.zeros((len(matrix), (matrix.shape[1] + 63) // 64 * 8), np.uint8)
+    packed[:, : (matrix.shape[1] + 7) // 8] = np.packbits(matrix, axis=1, bitorder="little")
+    return packed.view("<i8").astype(np.int64, copy=False)
+
+
+def unpack(members: Words, size: int) -> NDArray[np.bool_]:
+    """For each number below ``size``, whether it is in the set."""
+    octets = members.astype("<i8", copy=False).view(np.uint8)
+    return np.unpackbits(octets, count=size, bitorder="little").view(bool)
+
+
+def everything(size: int) -> Words:
+    """The set of the numbers below ``size``."""
+    members = np.full((size + 63) // 64, -1, np.int64)
+    members[size // 64 :] = (1 << size % 64) - 1
+    return members
+
+
+def zeros(*shape: int) -> Words:
+    return np.zeros(shape, np.int64)

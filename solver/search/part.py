@@ -1,0 +1,136 @@
+"""Closing the gap on one connected part, by sharing the work among five searches.
+
+A beam raises the lower bound. A direct probe asks for one cell more than the best triangle, which
+ends the search if it is refuted. A descent refutes ever smaller sizes, so that a time-out still has
+a good upper bound. Both probes run from the side of the columns and of the rows, since one side can
+be many times cheaper; the descent's races show which.
+"""
+
+import math
+from collections.abc import Iterator
+
+from eluder.spec import Deadline
+
+from .beam import Beam
+from .block import Block, Cells
+from .layout import FOUND, PAUSED, REFUTED, SLICE
+from .probe import Allowance, Prober
+
+_QUICK = 1_000_000  # the work that the first probe gets alone
+_MINOR = 1 / 8  # the share of a search that is not expected to be the one that matters
+_GROWTH = 3  # each step of the descent aims at this multiple of the last one's work
+_HOPELESS = 300  # a direct probe that looks this many times costlier than all work so far
+
+
+class Part:
+    """The best triangle of a block, an upper bound, and the best bound with a kept proof."""
+
+    def __init__(self, block: Block, allowance: Allowance, proof_size: int) -> None:
+        self.block = block
+        self.cells: Cells = []
+        self.upper = self.proved = min(block.shape)
+        self.proof = "\ncount"
+        self.nodes = 0
+        self._allowance, self._proof_size = allowance, proof_size
+        self._probers: list[Prober] = []
+
+    @property
+    def closed(self) -> bool:
+        return len(self.cells) == self.upper
+
+    def turns(self, deadline: Deadline) -> Iterator[None]:
+        """Work until the bounds meet, with a pause every few milliseconds."""
+        wide = self.block if self.block.shape[0] <= self.block.shape[1] else self.block.turn()
+        first = self._prober(wide)
+        if (rank := first.rank(self.upper)) < self.upper:
+            self.upper, self.proved, self.proof = rank, rank, "\nrank"
+        while not self.closed and (first.work < _QUICK or not self.cells):
+            self._run_direct(first, SLICE if first.work > _QUICK else _QUICK, deadline)
+            if not self.closed:
+                yield
+        if not self.closed:
+            yield from self._share([first, self._prober(wide.turn())], deadline)
+        for prober in self._probers:
+            prober.release()
+        self._probers.clear()
+
+    def _share(self, direct: list[Prober], deadline: Deadline) -> Iterator[None]:
+        beam = Beam(direct[0].block)
+        descent = _Descent([self._prober(prober.block) for prober in direct])
+        searches: list[Beam | Prober] = [beam, *direct, *descent.probers]
+        clocks = [0.0] * len(searches)
+        while not self.closed:
+            spent = sum(search.work for search in searches)
+            sides = [1 if side == descent.winner else _MINOR for side in (0, 1)]
+            if descent.forecast(len(self.cells) + 1) > math.log(_HOPELESS * spent):
+                shares = [4 * _MINOR, *(_MINOR * share for share in sides), *sides]
+            else:
+                shares = [2 * _MINOR, *sides, _MINOR / 2, _MINOR / 2]
+            turn = clocks.index(min(clocks))
+            search, work = searches[turn], int(shares[turn] * spent / 16)
+            before = search.work
+            if isinstance(search, Beam):
+                clocks[turn] += 0 if search.run() else math.inf
+                self.cells = max(self.cells, search.cells, key=len)
+            elif search in direct:
+                self._run_direct(search, work, deadline)
+            else:
+                descent.aim(len(self.cells), self.upper)
+                if self._run(search, work, deadline) != PAUSED:
+                    descent.finish(search, len(self.cells), self.upper)
+            clocks[turn] += (search.work - before) / shares[turn]
+            yield
+
+    def _prober(self, block: Block) -> Prober:
+        self._probers.append(Prober(block, self._allowance, self._proof_size))
+        return self._probers[-1]
+
+    def _run_direct(self, prober: Prober, work: int, deadline: Deadline) -> None:
+        if prober.need != len(self.cells) + 1:
+            prober.ask(len(self.cells) + 1)
+        self._run(prober, work, deadline)
+
+    def _run(self, prober: Prober, work: int, deadline: Deadline) -> int:
+        before = prober.nodes
+        outcome = prober.run(work, deadline)
+        self.nodes += prober.nodes - before
+        if outcome == FOUND:
+            self.cells = prober.cells()
+        elif outcome == REFUTED:
+            self.upper = prober.need - 1
+            if (proof := prober.proof()) is not None:
+                self.proved, self.proof = self.upper, proof
+        return outcome
+
+
+class _Descent:
+    """Picks sizes to refute so that their costs grow geometrically."""
+
+    def __init__(self, probers: list[Prober]) -> None:
+        self.probers, self.winner = probers, 0
+        self._need, self._step = 0, 1
+        self._begun = [0, 0]
+        self._cost = _QUICK
+        self._rate = 0.0  # of the logarithm of the cost, per cell
+
+    def aim(self, lower: int, upper: int) -> None:
+        """Ask a new question, unless the present one is still open."""
+        if not lower < self._need <= upper:
+            self._step = max(1, min(self._step, (upper - lower) // 3))
+            self._need = upper + 1 - self._step
+            self._begun = [prober.work for prober in self.probers]
+            for prober in self.probers:
+                prober.ask(self._need)
+
+    def finish(self, prober: Prober, lower: int, upper: int) -> None:
+        self.winner = self.probers.index(prober)
+        cost = max(_QUICK, prober.work - self._begun[self.winner])
+        self._rate = max(0, math.log(cost / self._cost) / self._step)
+        self._cost = cost
+        steady = math.log(_GROWTH) / self._rate if self._rate else math.inf
+        self._step = round(min(2 * self._step, steady))
+        self.aim(lower, upper)
+
+    def forecast(self, need: int) -> float:
+        """The logarithm of the work to refute ``need``, if the costs go on as they have."""
+        return math.log(self._cost) + self._rate * (self._need + self._step - need)
