@@ -8,6 +8,7 @@ then only the other side can hold anything new.
 """
 
 from collections.abc import Iterator, Sequence
+from contextlib import suppress
 from typing import Any
 
 import numpy as np
@@ -26,6 +27,7 @@ from eluder.spec import (
     tabulate,
 )
 
+from .periods import Period
 from .queries import Query
 from .samples import sample
 from .smtlib import (
@@ -45,6 +47,7 @@ from .smtlib import (
 MAX_FOUND_CELLS = 4_000_000
 _MAX_LISTED = 5_000
 _SAMPLE = 200
+_PERIOD_SECONDS = 2
 
 
 class _Side:
@@ -71,6 +74,9 @@ class Reducer:
     def __init__(self, encoding: Encoding, deadline: Deadline, *, patterns: bool = False) -> None:
         self.encoding, self.formula, self.patterns = encoding, encoding.formula, patterns
         params, states = listed_points(self.formula, deadline)
+        self.period: Period | None = None
+        if params is None and states is None:
+            params = self._one_period(deadline.within(_PERIOD_SECONDS))
         self.rows = _Side(self.formula.params, "policy", params)
         self.columns = _Side(self.formula.state, "state", None if self.rows.listed else states)
         self._sides = [side for side in (self.rows, self.columns) if not side.listed]
@@ -82,6 +88,14 @@ class Reducer:
                 side.points = [
                     side.points[k] for k in distinct_rows(self._codes(side, deadline)[0])
                 ]
+
+    def _one_period(self, deadline: Deadline) -> Points | None:
+        period = Period(self.encoding)
+        with suppress(Undecided):
+            if 0 < period.count <= _MAX_LISTED and (params := period.policies(deadline)):
+                self.period = period
+                return params
+        return None
 
     def table(self, deadline: Deadline) -> Reduction:
         """The table of what is known. It is the reduction once ``complete`` has returned."""
@@ -210,8 +224,11 @@ class Reducer:
             missing.append(negated(any_of(self._matches(side, deadline))))
         if len(self._sides) == 2:
             missing.append(self._leaves_its_row(deadline))
+        if self.period is not None:
+            lines.append(self.encoding.introduce(self.rows.domain, self.rows.unknowns))
+            missing.append(self.period.fails(self.rows.terms, self.columns.terms))
         sizes = [
-            f"{'all ' * side.listed}{len(side.points)} {noun}"
+            f"{len(side.points)} {'listed ' * side.listed}{noun}"
             for side, noun in ((self.rows, "policies"), (self.columns, "states"))
         ]
         what = "way for a state to group the policies" if self.patterns else "behaviour"
