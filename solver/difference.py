@@ -3,15 +3,19 @@
 At a centre, the matrix has a one where a policy differs from the centre. For the maximum over
 centres it has a column per (state, action), with a one where the policy does not take that action,
 and a last column of ones. A triangle's last row is then a centre, and the rest its eluder sequence.
+Certificates number the columns: by state, then by the first policy to take the action.
 """
 
 from collections.abc import Hashable
+from typing import Any
 
 import numpy as np
+from numpy.typing import NDArray
 
 from eluder.spec import Bounds, Link, Matrix, Table, Triangle
 
 MAX_ENTRIES = 400_000_000
+_FEW_ACTIONS = 8
 
 
 def fits_one_matrix(table: Table) -> bool:
@@ -21,6 +25,21 @@ def fits_one_matrix(table: Table) -> bool:
     ordered = np.sort(table.codes, axis=0)
     width = len(table.states) + np.count_nonzero(ordered[1:] != ordered[:-1])
     return bool(len(table.policies) * width <= MAX_ENTRIES)
+
+
+def _first_takers(codes: NDArray[Any]) -> Matrix:
+    """Where a policy is the first to take its action at a state."""
+    first = np.zeros(codes.shape, bool)
+    if codes.max() < _FEW_ACTIONS:
+        states = np.arange(codes.shape[1])
+        for action in range(codes.max() + 1):
+            first[(codes == action).argmax(axis=0), states] = (
+                True  # or row 0, which is first anyway
+            )
+    else:
+        for state, column in enumerate(codes.T):
+            first[np.unique(column, return_index=True)[1], state] = True
+    return first
 
 
 class Difference:
@@ -33,10 +52,11 @@ class Difference:
             self._states = np.arange(codes.shape[1])
             self.matrix: Matrix = codes != codes[table.row(center)]
             return
-        taken = [np.unique(column) for column in codes.T]
-        self._states = np.repeat(np.arange(len(taken)), [len(actions) for actions in taken])
-        self.matrix = np.ones((len(codes), len(self._states) + 1), bool)
-        self.matrix[:, :-1] = codes[:, self._states] != np.concatenate(taken)
+        self._states, rows = _first_takers(codes).T.nonzero()
+        self.matrix = np.ones((len(codes), len(rows) + 1), bool)
+        np.not_equal(
+            codes.take(self._states, axis=1), codes[rows, self._states], self.matrix[:, :-1]
+        )
 
     @property
     def offset(self) -> int:

@@ -5,6 +5,7 @@ earlier cells. A proof is a list of steps that work on a stack of goals. docs/ce
 each step with the reason why it is sound. Sets of rows and of columns are Python integers.
 """
 
+import re
 from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass
 from typing import NamedTuple
@@ -39,6 +40,7 @@ class Goal:
     columns: int
     bound: int
     settled: int  # columns that start no triangle of more than ``bound`` cells
+    weighed: bool = False
 
 
 def check_proof(
@@ -74,7 +76,7 @@ class _Checker:
         require(name in _RULES, "there is no such rule")
         rule, least, most = _RULES[name]
         require(least <= len(words) <= most, "the count of numbers is wrong")
-        require(all(w.isascii() and w.isdigit() and len(w) < 19 for w in words), "not a number")
+        require(_STEP.fullmatch(step), "only whole numbers may follow the rule")
         require(self.goals, "no goal is left")
         if self.step % 256 == 0:
             self.tick()
@@ -102,11 +104,23 @@ class _Checker:
             found |= lines[row]
         return found & goal.columns
 
+    def weigh(self, goal: Goal) -> int:
+        """Settle the columns that are empty or leave too few rows, and return the unsettled."""
+        rows, lines = goal.rows, self.lines[goal.turned]
+        most, unsettled = rows.bit_count() - goal.bound, 0
+        for column in _members(goal.columns & ~goal.settled) if most > 0 else ():
+            if 0 < (lines[column] & rows).bit_count() <= most:
+                unsettled |= 1 << column
+        goal.settled, goal.weighed = goal.columns ^ unsettled, True
+        return unsettled
+
     # Steps that open a goal, or give one up.
 
     def take(self, goal: Goal, column: int, *singles: int) -> None:
         gone, containing = self.ones(goal, column), goal.columns
         require(gone, "the column is empty")
+        if not goal.weighed:  # this only saves the goals above from weighing the same columns
+            self.weigh(goal)
         for row in _members(gone):
             containing &= self.lines[not goal.turned][row]
         rest = Claim(goal.turned, goal.rows & ~gone, goal.columns, goal.bound - 1)
@@ -161,11 +175,8 @@ class _Checker:
     # Steps that prove the goal.
 
     def branch(self, goal: Goal) -> None:
-        rows, lines = goal.rows, self.lines[goal.turned]
-        most = rows.bit_count() - goal.bound  # a heavier column leaves too few rows
-        for column in _members(goal.columns & ~goal.settled) if most > 0 else ():
-            if 0 < (lines[column] & rows).bit_count() <= most:
-                raise Invalid(f"the branch on column {column} is missing")
+        if unsettled := self.weigh(goal):
+            raise Invalid(f"the branch on column {unsettled.bit_length() - 1} is missing")
         self.close(goal)
 
     def settled(self, goal: Goal, column: int) -> None:
@@ -209,6 +220,7 @@ def _members(mask: int) -> Iterator[int]:
         mask ^= 1 << top
 
 
+_STEP = re.compile(r"[a-z]+(?: [0-9]{1,18})*+")
 _ANY = 1 << 62
 _RULES: dict[str, tuple[Callable[..., None], int, int]] = {
     "take": (_Checker.take, 1, _ANY),

@@ -1,0 +1,24 @@
+from math import inf
+from typing import Annotated
+
+from typer import Argument, Option
+
+from eluder.certificates import verify as verify_certificate
+from eluder.spec import Result
+
+from .frame import Subject, command
+
+
+@command("verify")
+def verify(
+    subject: Subject,
+    certificate: Annotated[
+        str, Argument(metavar="CERTIFICATE", help="A file from dim --certificate.")
+    ],
+    smtlib: Annotated[
+        str | None, Option(metavar="FILE", help="Write the step that rests on Z3, if one does.")
+    ] = None,
+    timeout: Annotated[float, Option(metavar="SECONDS", help="Then give up undecided.")] = inf,
+) -> Result:
+    """Re-check a certificate without the solver."""
+    return verify_certificate(subject.policies, certificate, smtlib=smtlib, timeout=timeout)

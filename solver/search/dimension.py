@@ -1,0 +1,25 @@
+"""The eluder dimension of a table, with a proof of the upper bound."""
+
+from collections.abc import Hashable
+
+from eluder.spec import Bounds, Deadline, InputError, Table
+
+from ..difference import Difference, fits_one_matrix
+from .driver import Proof, prove_triangle
+
+
+def prove_dimension(
+    table: Table, center: Hashable | None, deadline: Deadline
+) -> tuple[Bounds, Proof]:
+    """The proof has no steps if the counts of states and policies already give its bound."""
+    if center is None and not fits_one_matrix(table):
+        raise InputError(
+            "this table is too large for a certificate over all centres; pass --center"
+        )
+    difference = Difference(table, center)
+    triangle, proof = prove_triangle(difference.matrix, deadline, at_most=difference.at_most)
+    if proof.bound >= difference.at_most:
+        proof = Proof(difference.at_most, "")
+    return difference.bounds(triangle, "search"), Proof(
+        proof.bound - difference.offset, proof.steps
+    )
