@@ -78,13 +78,13 @@ class Machine:
         self._outside = Outside(blueprint)
         self._outside.shared[id(self._rng)] = self._rng
         self._numbers: dict[Hashable, int] = {}
-        self._frozen: list[Hashable] = []
+        self._frozen: dict[int, Hashable] = {}
         self._origins: list[tuple[int, _Call, tuple[int, ...]]] = []
         self._moves: dict[tuple[int, _Call], tuple[Move, ...]] = {}
         self._live: tuple[int, Any] = (-1, None)
 
     def __len__(self) -> int:
-        return len(self._frozen)
+        return len(self._origins)
 
     def start(self) -> tuple[Move, ...]:
         return self._explore(-1, ())
@@ -96,10 +96,16 @@ class Machine:
         """``Contradiction`` passes through if the learner raises it."""
         return self._explore(number, (state, answer))
 
+    def forget(self, keep: Iterable[int]) -> None:
+        """Free all moves, and all states but ``keep``. Any that recurs gets a new number."""
+        self._frozen = {number: self._frozen[number] for number in sorted(set(keep))}
+        self._numbers = {key: n for key, n in self._numbers.items() if n in self._frozen}
+        self._moves = {}
+
     def audit(self) -> None:
         """Check that nothing outside changed, and that copies ended where fresh learners do."""
-        count = len(self._frozen)
-        for number in {*range(0, count, count // 8 + 1), *range(count)[-1:]}:
+        held = list(self._frozen)
+        for number in {*held[:: len(held) // 8 + 1], *held[-1:]}:
             if not self.deadline.expired and sum(1 for _ in self._ancestry(number)) < 10_000:
                 self._replay(number, from_scratch=True)
         self._outside.check(thorough=True)
@@ -151,10 +157,10 @@ class Machine:
             if len(self._frozen) >= MAX_STATES:
                 raise Undecided(f"the learner has over {MAX_STATES:,} states")
             frozen = key if own_key is None else freeze(learner, self._outside)
-            if not self._frozen:
+            if not self._origins:
                 self._require_copyable(learner)
-            number = self._numbers[key] = len(self._frozen)
-            self._frozen.append(frozen)
+            number = self._numbers[key] = len(self._origins)
+            self._frozen[number] = frozen
             self._origins.append(origin)
             self._live = number, learner
         elif own_key is None:
@@ -197,7 +203,7 @@ class Machine:
         learner = None
         history: list[tuple[int, _Call, tuple[int, ...]]] = []
         for ancestor in self._ancestry(number):
-            if history and not from_scratch:
+            if history and not from_scratch and ancestor in self._frozen:
                 try:
                     learner = thaw(self._frozen[ancestor], self._outside)
                     break

@@ -4,6 +4,7 @@ from collections.abc import Hashable, Iterable, Mapping
 from dataclasses import replace
 from fractions import Fraction
 from functools import cache
+from typing import TypeVar
 
 from ..classes import FiniteClass
 from ..environment import Environment, Node
@@ -13,6 +14,7 @@ from ..values import Number, exact, quote
 DEFAULT_DELTA = 0.05
 
 Oracle = Mapping[Hashable, Number]
+_Action = TypeVar("_Action", bound=Hashable)
 
 
 def read_gap(gap: object) -> Number:
@@ -22,7 +24,9 @@ def read_gap(gap: object) -> Number:
     return value
 
 
-def massart_oracle(optimal: Hashable, others: Iterable[Hashable], gap: Number) -> Oracle:
+def massart_oracle(
+    optimal: _Action, others: Iterable[_Action], gap: Number
+) -> dict[_Action, Number]:
     """Gives ``others`` equal chances, and ``optimal`` a chance that is higher by ``gap``."""
     wrong = [action for action in others if action != optimal] if gap < 1 else []
     share = Fraction(1 - gap, len(wrong) + 1)

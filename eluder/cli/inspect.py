@@ -1,0 +1,27 @@
+from typing import Annotated
+
+from typer import Option
+
+from eluder.inspection import inspect
+from eluder.spec import DEFAULT_TIMEOUT, Result
+
+from .frame import Subject, command
+from .options import Expert, Gap, Horizon, Timeout
+
+
+@command("inspect", "Further")
+def inspect_command(
+    subject: Subject,
+    env: Annotated[str, Option("--env", metavar="ENV", help="An environment file, or gym:ID.")],
+    expert: Expert = None,
+    gap: Gap = None,
+    alpha: Annotated[
+        str | None, Option(metavar="A", help="Find the margin condition's least C for this alpha.")
+    ] = None,
+    horizon: Horizon = None,
+    timeout: Timeout = DEFAULT_TIMEOUT,
+) -> Result:
+    """Report an environment's optimal policy, its gap and its margin condition."""
+    return inspect(
+        subject.policies, env, expert=expert, gap=gap, alpha=alpha, horizon=horizon, timeout=timeout
+    )
