@@ -25,6 +25,7 @@ from eluder.spec import (
     gym_state,
     hashable,
     label,
+    optimal_policies,
     quote,
     require_protocol,
     unknown,
@@ -35,7 +36,7 @@ try:
 except ImportError as error:
     raise ImportError('eluder.gym needs Gymnasium; run pip install "eluder[gym]"') from error
 
-__all__ = ["Apprentice", "from_gym", "frozen_lakes"]
+__all__ = ["Apprentice", "from_gym", "frozen_lakes", "optimal_policies"]
 
 Cell = tuple[int, int]
 

@@ -40,9 +40,9 @@ class Branching:
             self._open += self._children(branch, max(beat, len(self.best)))
 
     def dive(self, deadline: Deadline) -> None:
-        """A first walk, which always rules out as few policies as it can."""
+        """A first walk, which rules out as few policies as it can. It always tries one query."""
         queries, alive, time = tuple[int, ...](), self.graph.everyone, 0
-        while not deadline.expired and (moves := self._moves(queries, alive, time)):
+        while not (queries and deadline.expired) and (moves := self._moves(queries, alive, time)):
             node, time = moves[-1]
             queries, alive = (*queries, node), alive & ~self.graph.rules_out[node]
         self.best = max(self.best, queries, key=len)
