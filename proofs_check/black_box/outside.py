@@ -81,6 +81,8 @@ class Outside:
         for name, read, before in self._quick + self._slow if due else self._quick:
             try:
                 same = read() == before
+            except LearnerError:
+                raise
             except (ValueError, RuntimeError):  # an array was replaced
                 same = False
             if not same:

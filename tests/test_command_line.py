@@ -1,0 +1,120 @@
+import json
+import subprocess
+import sys
+from pathlib import Path
+
+import pytest
+
+GUESSER = """
+from eluder.learners import CAL
+
+class Guesser(CAL):
+    def __init__(self, policy_class, rng, odds=1):
+        super().__init__(policy_class)
+        self.rng, self.odds = rng, odds
+
+    def predict(self, state):
+        print("thinking")
+        return self.policy_class.actions[0] if self.rng.bernoulli(self.odds) else None
+"""
+
+
+def test_the_demo_does_the_main_job(shell):
+    done = shell("demo --json")
+    assert done.code == 0 and done.json["dim"]["engine"] == "z3"
+    assert done.json["dim"]["lower"] == done.json["run"]["max_queries"]
+    assert done.json["check"]["reliable"] == done.json["check"]["optimal"] == "holds"
+
+
+def test_every_command_first_says_what_it_read(shell):
+    for line in ("dim", "adversary -o e.json", "run --env e.json", "check"):
+        done = shell(f"{line} rover.csv")
+        assert (done.code, done.out.splitlines()[0]) == (0, "5 policies, 4 states, 3 actions")
+
+
+@pytest.mark.parametrize(
+    ("line", "keys"),
+    [
+        (
+            "dim",
+            "measure status lower upper center witness engine solve_seconds "
+            "policies states actions",
+        ),
+        ("run --env e.json", "runs mean_queries max_queries failures"),
+        ("run --env e.json --runs 3", "runs mean_queries max_queries failures"),
+        ("check", "reliable optimal scope counterexample worst_queries"),
+    ],
+)
+def test_json_keys(shell, line, keys):
+    shell("adversary rover.csv -o e.json")
+    found = shell(f"{line} rover.csv --json").json
+    assert {"version", "class_hash", "parameters", *keys.split()} <= found.keys()
+
+
+@pytest.mark.parametrize("reference", ["guess.py:Guesser", "guess:Guesser"])
+def test_the_printed_replay_shows_the_fault(shell, reference):
+    Path("guess.py").write_text(GUESSER)
+    done = shell(
+        f"check rover --set n=2 --learner {reference} --option odds=1e-9 -o 'a b.json' --json"
+    )
+    assert done.code == 1 and done.json["counterexample"]["states"]
+    replay = done.json["notes"][-1].removeprefix("replay it with: ")
+    assert shell(f"{replay} --json").json["failures"] == 1
+
+
+def test_a_function_with_keywords(shell):
+    Path("mine.py").write_text(
+        "from eluder import PolicyClass\n"
+        "def build(n=2):\n"
+        "    return PolicyClass.from_function(lambda t, x: x >= t, range(n + 1), range(n))\n"
+    )
+    assert shell("dim mine.py:build --set n=9 --center 4 --json").json["lower"] == 9
+
+
+@pytest.mark.parametrize(
+    ("line", "named"),
+    [
+        ("dim missing.csv", "missing.csv: No such file"),
+        ("dim treshold", "nearest: 'thresholds'"),
+        ("dim rover --set m=3", "nearest: 'n'"),
+        ("dim rover --set n=0", "at least 1"),
+        ("dim rover.csv --set n=3", "no constants"),
+        ("dim rover --engine cvc5", "unknown engine"),
+        ("dim rover --timeout -1", "--timeout"),
+        ("dim rover --timeout nan", "--timeout"),
+        ("dim nowhere.py:build", "nowhere.py"),
+        ("adversary rover -o no/such/folder.json", "No such file"),
+        ("adversary rover --horizon 0", "--horizon"),
+        ("adversary rover --kind massart", "needs --gap"),
+        ("run rover", "--env or --states"),
+        ("run rover --env rover.csv", "not valid JSON"),
+        ("check rover --learner call", "nearest: 'cal'"),
+        ("check rover --option depth=3", "unknown option"),
+        ("check rover --delta 2", "--delta"),
+    ],
+)
+def test_bad_input_gets_one_message(shell, line, named):
+    done = shell(line)
+    assert done.code == 2 and named in done.err and len(done.err.splitlines()) == 1
+
+
+def test_bounds_exit_with_3(shell):
+    rows = [[(i * j * 7919 + i**3 + j**5) % 257 % 2 for j in range(200)] for i in range(200)]
+    Path("hard.csv").write_text("\n".join(",".join(map(str, row)) for row in rows))
+    assert shell("dim hard.csv --timeout 0").code == 3
+    done = shell("adversary hard.csv --timeout 0 -o e.json --json")
+    assert (done.code, done.json["status"]) == (3, "bounds")
+    assert len(json.loads(Path("e.json").read_text())["nodes"]) == done.json["lower"]
+
+
+def test_names_stay_text_on_a_terminal(shell):
+    Path("odd.csv").write_text("policy,[bold]a[/],b\x1b[2J\n[red]f,0,0\ng,1,0\nh,0,1\n")
+    out = shell("dim odd.csv --center [red]f").out
+    assert "[red]f" in out and "[bold]a[/]" in out and "\x1b" not in out
+
+
+def test_help_loads_no_heavy_library():
+    code = "import sys, eluder.cli; print(*sys.modules)"
+    loaded = subprocess.check_output([sys.executable, "-c", code], text=True).split()
+    heavy = {"z3", "numba", "scipy", "pydantic", "networkx", "matplotlib", "gymnasium", "dask"}
+    assert "eluder.cli.dim" in loaded and not heavy & set(loaded)
