@@ -5,6 +5,7 @@ from dataclasses import dataclass, replace
 
 from eluder.spec import (
     DEFAULT_TIMEOUT,
+    DISCRETE_MEASURES,
     REAL_MEASURES,
     Block,
     Bounds,
@@ -16,7 +17,7 @@ from eluder.spec import (
     PolicyClass,
 )
 
-from .blueprints import Real, amount, stated
+from .blueprints import Real, stated
 from .loading import ClassLike, load
 from .questions import ENGINES as ENGINES
 from .questions import Question, questions
@@ -28,6 +29,7 @@ def dimension(
     center: object = None,
     measure: str = "eluder",
     epsilon: Real | None = None,
+    error: Real | None = None,
     engine: str = "auto",
     smtlib: PathLike | None = None,
     timeout: float = DEFAULT_TIMEOUT,
@@ -39,19 +41,20 @@ def dimension(
     """
     policies = load(policy_class)
     chosen = None if center is None else policies.read_policy(center)
-    asked = questions([measure], chosen, epsilon, engine)
+    asked = questions([measure], chosen, epsilon, engine, error)
     if smtlib is not None and engine == "search":
         raise InputError("--smtlib writes Z3's query, so it needs --engine z3")
-    if smtlib is not None and (
-        measure == "all" or (measure != "eluder" and not isinstance(policies, Formula))
-    ):
+    exportable = DISCRETE_MEASURES + REAL_MEASURES if isinstance(policies, Formula) else ["eluder"]
+    if smtlib is not None and measure not in exportable:
         raise InputError(f"--measure {measure} puts no single query to Z3; leave out --smtlib")
     with Deadline(timeout) as deadline:
         if measure == "all":
             bounds: Bounds = _compare(policies, asked, deadline)
         else:
             bounds = asked[0].answer(policies, deadline, smtlib)
-    parameters = stated(measure=measure, center=chosen, epsilon=amount(epsilon, "--epsilon"))
+    parameters = stated(
+        measure=measure, center=chosen, epsilon=asked[0].epsilon, error=asked[0].error
+    )
     return replace(bounds, parameters=parameters | {"engine": engine, "timeout": timeout})
 
 
@@ -88,8 +91,8 @@ class Comparison(Bounds):
         ]
         yield Grid(("measure", "dimension", heading, "seconds"), rows)
         yield "Name one measure to see its witness; --json has them all."
-        if self.measures.keys().isdisjoint(REAL_MEASURES):
-            yield f"For numbers, --epsilon adds {' and '.join(REAL_MEASURES)}."
+        if len(self.measures) == len(DISCRETE_MEASURES):
+            yield f"For numbers, --epsilon adds {' and '.join(REAL_MEASURES)}, and --error kwik."
 
 
 def _compare(policies: PolicyClass, asked: list[Question], deadline: Deadline) -> Comparison:

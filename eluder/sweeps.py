@@ -38,7 +38,7 @@ from eluder.spec import (
     write_file,
 )
 
-from .blueprints import Real, amount, stated
+from .blueprints import Real, stated
 from .loading import _call, load
 from .questions import Question, questions
 
@@ -176,6 +176,7 @@ def sweep(
     measure: str | Sequence[str] = "eluder",
     center: Any = None,
     epsilon: Real | None = None,
+    error: Real | None = None,
     engine: str = "auto",
     output: PathLike | None = None,
     timeout: float = DEFAULT_TIMEOUT,
@@ -194,9 +195,11 @@ def sweep(
     if output is not None and Path(output).suffix.lower() not in (".csv", ".json"):
         raise InputError(f"{output}: a sweep is saved as .csv or .json; name the file so")
     names = [name.strip() for name in measure.split(",")] if isinstance(measure, str) else measure
-    asked = questions(names or ["eluder"], center, epsilon, engine)
+    asked = questions(names or ["eluder"], center, epsilon, engine, error)
     values = _all_values(set)
-    parameters = stated(center=center, epsilon=amount(epsilon, "--epsilon"), output=output)
+    parameters = stated(
+        center=center, epsilon=asked[0].epsilon, error=asked[0].error, output=output
+    )
     result = Sweep(
         rows=(),
         measures=[question.measure for question in asked],

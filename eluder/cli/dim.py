@@ -7,7 +7,7 @@ from eluder.questions import MEASURES
 from eluder.spec import DEFAULT_TIMEOUT, Result
 
 from .frame import Subject, command
-from .options import Center, Engine, Epsilon, Timeout
+from .options import Center, Engine, Epsilon, Error, Timeout
 
 MEASURE_HELP = f"{', '.join(MEASURES)} or all."
 
@@ -18,6 +18,7 @@ def dim(
     center: Center = None,
     measure: Annotated[str, Option(metavar="M", help=MEASURE_HELP)] = "eluder",
     epsilon: Epsilon = None,
+    error: Error = None,
     engine: Engine = "auto",
     smtlib: Annotated[
         str | None, Option(metavar="FILE", help="Write Z3's deciding query for a second solver.")
@@ -30,6 +31,7 @@ def dim(
         center=center,
         measure=measure,
         epsilon=epsilon,
+        error=error,
         engine=engine,
         smtlib=smtlib,
         timeout=timeout,

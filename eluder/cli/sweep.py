@@ -10,7 +10,7 @@ from eluder.sweeps import Sweep, sweep
 
 from .dim import MEASURE_HELP
 from .frame import command
-from .options import Center, ClassName, Engine, Epsilon, assignments
+from .options import Center, ClassName, Engine, Epsilon, Error, assignments
 
 
 @dataclass(frozen=True, kw_only=True, repr=False)
@@ -37,6 +37,7 @@ def sweep_command(
     ] = None,
     center: Center = None,
     epsilon: Epsilon = None,
+    error: Error = None,
     engine: Engine = "auto",
     csv: Annotated[bool, Option("--csv", help="Print CSV.")] = False,
     output: Annotated[
@@ -56,6 +57,7 @@ def sweep_command(
             measure=",".join(measure or ["eluder"]),
             center=center,
             epsilon=epsilon,
+            error=error,
             engine=engine,
             output=output,
             timeout=timeout,

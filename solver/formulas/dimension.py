@@ -8,6 +8,8 @@ from functools import cached_property, partial
 
 from eluder.spec import (
     DISCRETE_MEASURES,
+    MAX_CELLS,
+    MAX_LISTED,
     Bounds,
     Deadline,
     Formula,
@@ -30,6 +32,9 @@ from .turns import Task, Tasks, rounds
 from .unrolling import MAX_LENGTHS, Unrolled
 
 SHOWN_STEPS = 8
+_FIRST_SAMPLE = 8
+_USEFUL_BOUND = 2**53
+_LIMITS = f"the limit is {MAX_CELLS:,} cells, and {MAX_LISTED:,} points on a side"
 
 SolveTable = Callable[[Table, Deadline], Bounds]
 
@@ -112,6 +117,8 @@ class _Search:
         for seconds in rounds(deadline):
             if reduction := finite.reduce(seconds, deadline):
                 return self._reduced(reduction)
+            if not self.best.lower:  # so that stopping early leaves something
+                self._sample(finite.reducer, deadline.within(seconds / 2), _FIRST_SAMPLE)
             if family := families.attempt(seconds, deadline):
                 return self._infinite(family)
             for tasks in (patterns, unrolling):
@@ -120,6 +127,8 @@ class _Search:
             finite.refute(seconds, deadline)
             sampled = self._sample(finite.reducer, deadline.within(seconds))
             self.causes = [str(cause) for cause in (finite.obstacle, unrolling.failure) if cause]
+            if self.formula.params.count and self.formula.state.count:
+                self.causes = [f"the class is finite, but too large to list ({_LIMITS})"]
             exhausted = sampled and not any([finite.reducing, families, patterns, unrolling])
             if exhausted or self.best.lower >= enough or self.best.lower == self._upper:
                 break
@@ -136,7 +145,7 @@ class _Search:
         """No state appears twice in a witness and, but for pairs of them, no policy does."""
         policies, states = self.formula.params.count, self.formula.state.count
         limits = [states, policies - 1 if policies and self.measure != "russo-van-roy" else None]
-        return min((limit for limit in limits if limit is not None), default=None)
+        return min((n for n in limits if n is not None and n < _USEFUL_BOUND), default=None)
 
     def undecided(self) -> FormulaAnswer:
         bounds = replace(self.best, upper=self._upper)
@@ -181,9 +190,9 @@ class _Search:
             self.best = replace(bounds, upper=None, policies=None, states=None, actions=None)
         return bounds
 
-    def _sample(self, reducer: Reducer, deadline: Deadline) -> bool:
+    def _sample(self, reducer: Reducer, deadline: Deadline, most: int | None = None) -> bool:
         """Measure what the reducer has found. Says whether that is finished."""
-        policies, states = reducer.rows.points, reducer.columns.points
+        policies, states = reducer.rows.points[:most], reducer.columns.points[:most]
         size = len(policies), len(states)
         if all(size) and size != self._measured:
             with suppress(OutOfTime):

@@ -57,8 +57,8 @@ class _Side:
         self.domain, self.name = domain, name
         self.unknowns = unknowns(domain, name)
         self.terms = names(self.unknowns)
-        self.listed = listed is not None and len(listed) <= _MAX_LISTED
-        self.points: list[Point] = list(listed or ()) if self.listed else []
+        self.listed = listed is not None
+        self.points: list[Point] = list(listed or ())
 
     def array(self) -> Points:
         return Points.of(self.points, len(self.domain.slots))
@@ -73,7 +73,10 @@ class Reducer:
 
     def __init__(self, encoding: Encoding, deadline: Deadline, *, patterns: bool = False) -> None:
         self.encoding, self.formula, self.patterns = encoding, encoding.formula, patterns
-        params, states = listed_points(self.formula, deadline)
+        params, states = (
+            listed_points(self.formula, domain, _MAX_LISTED, deadline)
+            for domain in (self.formula.params, self.formula.state)
+        )
         self.period: Period | None = None
         if params is None and states is None:
             params = self._one_period(deadline.within(_PERIOD_SECONDS))

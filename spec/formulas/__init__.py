@@ -1,6 +1,6 @@
 """Classes written as formulas: the language, its exact evaluators, and finite reductions."""
 
-from .formula import Formula
+from .formula import MAX_LISTED, Formula
 from .measures import CENTRED_MEASURES, DISCRETE_MEASURES, REAL_MEASURES, Fork, PairLink, Shattered
 from .points import Points, Scaled, pairwise, tabulate
 from .reading import from_formula, load_formula
@@ -11,6 +11,7 @@ from .variables import Domain, Slot
 __all__ = [
     "CENTRED_MEASURES",
     "DISCRETE_MEASURES",
+    "MAX_LISTED",
     "REAL_MEASURES",
     "Domain",
     "Fork",

@@ -19,7 +19,6 @@ from ..values import Number, exact
 from .terms import Point, Program, Term
 
 _SAFE = 2**62
-_BLOCK = 2**18
 _PLAIN = {"lt": np.less, "le": np.less_equal, "eq": np.equal}
 
 
@@ -93,13 +92,18 @@ NOWHERE = Points.of([(0,)], 1)
 """Stands in for the side that a term does not depend on."""
 
 
+def _block(program: Program) -> int:
+    """How many cells to evaluate at once: a long program holds many arrays."""
+    return max(2**8, min(2**18, 2**25 // len(program.steps)))
+
+
 def tabulate(
     program: Program, params: Points, states: Points, outcomes: dict[Point, int], deadline: Deadline
 ) -> NDArray[np.int32]:
     """The number in ``outcomes`` of the program's result at each pair. New results are added."""
     codes = np.zeros((len(params), len(states)), np.int32)
-    width = max(1, min(len(states), _BLOCK))
-    height = _BLOCK // width
+    width = max(1, min(len(states), _block(program)))
+    height = _block(program) // width
     for top in range(0, len(params), height):
         for left in range(0, len(states), width):
             rows, columns = slice(top, top + height), slice(left, left + width)
@@ -112,9 +116,12 @@ def pairwise(
     program: Program, params: Points, states: Points, outcomes: dict[Point, int], deadline: Deadline
 ) -> NDArray[Any]:
     """The diagonal of what ``tabulate`` gives."""
-    slots = {"params": params.take(None), "state": states.take(None)}
-    codes = _coded(_evaluate(program, slots, deadline), outcomes)
-    return np.broadcast_to(codes.ravel(), len(params))
+    codes = np.zeros(len(params), np.int32)
+    for start in range(0, len(params), _block(program)):
+        part = slice(start, start + _block(program))
+        slots = {"params": params.take((None, part)), "state": states.take((None, part))}
+        codes[part] = _coded(_evaluate(program, slots, deadline), outcomes).ravel()
+    return codes
 
 
 def holds(condition: Term, params: Points, states: Points, deadline: Deadline) -> NDArray[np.bool_]:

@@ -1,6 +1,7 @@
 """Makes a formula from a TOML file or from Python, and refuses one that is empty or can fail."""
 
 import copy
+import re
 import tomllib
 from collections.abc import Mapping
 from decimal import Decimal
@@ -31,7 +32,9 @@ def load_formula(path: PathLike, constants: Mapping[str, object]) -> Formula:
         except RecursionError:
             raise InputError("the TOML is nested too deeply") from None
         except (ValueError, ArithmeticError) as error:
-            raise InputError(f"not valid TOML: {error}") from None
+            place = re.search(r"at line (\d+)", str(error))
+            line = " in " + quote(text.split("\n")[int(place[1]) - 1]) if place else ""
+            raise InputError(f"not valid TOML: {error}{line}") from None
         declared = document.get("constants", {})
         for name, value in constants.items() if isinstance(declared, dict) else ():
             if name not in declared:

@@ -12,6 +12,7 @@ from ..table import MAX_CELLS, Table
 from .formula import Formula
 from .points import Points, tabulate
 from .terms import Point
+from .variables import Domain
 
 MAX_KEPT_STATES = 20_000
 
@@ -103,18 +104,22 @@ class Reduction(Table):
         return super().summary + (" (each state stands for a kind)" if self.representative else "")
 
 
-def listed_points(formula: Formula, deadline: Deadline) -> tuple[Points | None, Points | None]:
-    """All parameters and all states, for each side that is small enough to list."""
-    params, states = (
-        None if (grid := formula.grid(side)) is None else formula.admitted(side, grid, deadline)
-        for side in (formula.params, formula.state)
-    )
-    return params, states
+def listed_points(formula: Formula, domain: Domain, most: int, deadline: Deadline) -> Points | None:
+    """All the parameters, or all the states, if they can be listed and are at most ``most``."""
+    if domain.where.constant and (domain.count or 0) > most:
+        return None
+    grid = formula.grid(domain)
+    points = None if grid is None else formula.admitted(domain, grid, deadline)
+    return points if points is not None and len(points) <= most else None
 
 
 def listed_reduction(formula: Formula, deadline: Deadline) -> Reduction | None:
     """The whole table, if it is small enough to compute cell by cell. It needs no solver."""
-    params, states = listed_points(formula, deadline)
-    if params is None or states is None or len(params) * len(states) > MAX_CELLS:
+    if formula.params.count is None or formula.state.count is None:
         return None
-    return Reduction(formula, params, states, deadline)
+    fewest = formula.state.count if formula.state.where.constant else 1
+    params = listed_points(formula, formula.params, MAX_CELLS // fewest, deadline)
+    if params is None:
+        return None
+    states = listed_points(formula, formula.state, MAX_CELLS // max(1, len(params)), deadline)
+    return None if states is None else Reduction(formula, params, states, deadline)

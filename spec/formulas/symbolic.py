@@ -25,7 +25,10 @@ Value: TypeAlias = "Term | Text | tuple[Value, ...]"
 
 def scalar(value: Value) -> Term:
     if isinstance(value, Text):
-        raise InputError("text can only be compared with == or !=, or be the action")
+        raise InputError(
+            "text can only be compared with == or !=, or be the action; "
+            "a constant that is text is not computed, so put an expression in [define]"
+        )
     if isinstance(value, tuple):
         raise InputError("this is a list where one value is needed; index it, as in x[0]")
     return value

@@ -6,7 +6,7 @@ from collections import namedtuple
 from collections.abc import Hashable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from fractions import Fraction
-from functools import cache
+from functools import cache, cached_property
 from typing import Any
 
 from ..errors import InputError
@@ -46,7 +46,8 @@ class Slot:
 
     def members(self) -> Sequence[Number]:
         assert self.count is not None
-        return self.values or [self.anchor + k * (self.step or 0) for k in range(self.count)]
+        start, step = self.anchor, self.step or 0
+        return self.values or [start + k * step for k in range(self.count)]
 
     def __contains__(self, number: Number) -> bool:
         if self.values:
@@ -157,7 +158,7 @@ class Domain:
         self.names = tuple(variable.name for variable in variables)
         self.slots = tuple(v.slot for v in variables for _ in range(math.prod(v.shape)))
 
-    @property
+    @cached_property
     def count(self) -> int | None:
         """How many points there are before ``where`` is applied, if finitely many."""
         counts = [slot.count or 0 for slot in self.slots]
