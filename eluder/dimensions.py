@@ -18,6 +18,7 @@ from eluder.spec import (
 )
 
 from .blueprints import Real, stated
+from .certificates import certified_dimension
 from .loading import ClassLike, load
 from .questions import ENGINES as ENGINES
 from .questions import Question, questions
@@ -31,6 +32,7 @@ def dimension(
     epsilon: Real | None = None,
     error: Real | None = None,
     engine: str = "auto",
+    certificate: PathLike | None = None,
     smtlib: PathLike | None = None,
     timeout: float = DEFAULT_TIMEOUT,
 ) -> Bounds:
@@ -47,15 +49,37 @@ def dimension(
     exportable = DISCRETE_MEASURES + REAL_MEASURES if isinstance(policies, Formula) else ["eluder"]
     if smtlib is not None and measure not in exportable:
         raise InputError(f"--measure {measure} puts no single query to Z3; leave out --smtlib")
+    if certificate is not None and measure != "eluder":
+        raise InputError("--certificate goes with --measure eluder")
+    parameters = stated(
+        measure=measure,
+        center=chosen,
+        epsilon=asked[0].epsilon,
+        error=asked[0].error,
+        engine=engine,
+        timeout=timeout,
+    )
     with Deadline(timeout) as deadline:
         if measure == "all":
             bounds: Bounds = _compare(policies, asked, deadline)
-        else:
+        elif certificate is None:
             bounds = asked[0].answer(policies, deadline, smtlib)
-    parameters = stated(
-        measure=measure, center=chosen, epsilon=asked[0].epsilon, error=asked[0].error
-    )
-    return replace(bounds, parameters=parameters | {"engine": engine, "timeout": timeout})
+        else:
+            bounds = certified_dimension(policies, chosen, certificate, deadline, parameters)
+            if engine == "z3" or smtlib is not None:  # only the search writes proofs, so both run
+                second = asked[0].answer(policies, deadline, smtlib)
+                bounds = _confirmed(bounds, second)
+    return replace(bounds, parameters=parameters)
+
+
+def _confirmed(certified: Bounds, second: Bounds) -> Bounds:
+    """Z3's answer where it has one, with the notes of both."""
+    for one, other in ((certified, second), (second, certified)):
+        if other.upper is not None and (one.infinite or one.lower > other.upper):
+            raise AssertionError("Z3 and the search disagree")
+    if second.status == "bounds" or certified.infinite:
+        return certified
+    return replace(second, notes=list(dict.fromkeys([*second.notes, *certified.notes])))
 
 
 def eluder_dimension(

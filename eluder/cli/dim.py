@@ -20,6 +20,9 @@ def dim(
     epsilon: Epsilon = None,
     error: Error = None,
     engine: Engine = "auto",
+    certificate: Annotated[
+        str | None, Option(metavar="FILE", help="Write a proof that `eluder verify` checks.")
+    ] = None,
     smtlib: Annotated[
         str | None, Option(metavar="FILE", help="Write Z3's deciding query for a second solver.")
     ] = None,
@@ -33,6 +36,7 @@ def dim(
         epsilon=epsilon,
         error=error,
         engine=engine,
+        certificate=certificate,
         smtlib=smtlib,
         timeout=timeout,
     )

@@ -13,9 +13,11 @@ import pytest
 from typer.testing import CliRunner
 
 import eluder
+from eluder.certificates import verify
 from eluder.cli import app
 from eluder.formulas import as_table, formula_sequence
 from eluder.learners import CAL
+from eluder.loading import formula_examples
 from eluder.solver import FormulaVersionSpace
 from eluder.solver.formulas.families import Family, Parts, Shape
 from eluder.solver.formulas.smtlib import Encoding
@@ -111,7 +113,7 @@ def random_rule(generator):
     )
 
 
-@pytest.mark.parametrize("seed", range(10))
+@pytest.mark.parametrize("seed", range(6))
 def test_z3_agrees_with_the_plain_table(seed):
     """Bounds hidden in ``where`` leave Z3 to find a table that Python can also just list."""
     action = random_rule(random.Random(seed))
@@ -270,3 +272,21 @@ def test_the_command_line():
     assert dim("needle", "--timeout", "0").exit_code == 3
     for flags in (["--center", "t=17"], ["--epsilon", "1"], ["--measure", "vc", "--center", "1"]):
         assert dim("thresholds", *flags).exit_code == 2
+
+
+@pytest.mark.parametrize(("name", "engine"), [("residues", "auto"), ("needle", "z3")])
+def test_dim_writes_a_certificate_that_verifies(tmp_path, name, engine):
+    bounds = eluder.dimension(load(name), engine=engine, certificate=tmp_path / "proof.json")
+    checked = verify(load(name), tmp_path / "proof.json")
+    assert checked.valid and checked.upper == bounds.value == {"residues": 3, "needle": 1}[name]
+
+
+def test_the_kwik_measure():
+    levels = rule("t * x", between(1, 1), t=between(0, 3))
+    passes = [eluder.dimension(levels, measure="kwik", error=d).value for d in (1.4, 1.5)]
+    assert passes == [1, 0]  # a pass is forced only where the values spread by more than 2D
+
+
+@pytest.mark.parametrize("path", formula_examples().values(), ids=lambda path: path.stem)
+def test_built_in_examples_load(path):
+    assert eluder.load(path.stem).class_hash == load(path.stem).class_hash

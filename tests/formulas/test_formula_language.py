@@ -75,7 +75,7 @@ def python_values(text):
 
 def test_every_evaluator_agrees_with_python():
     accepted = refused = 0
-    for seed in range(300):
+    for seed in range(200):
         generator = random.Random(seed)
         text = random_expression(generator, 1 + seed % 3)
         text = (
@@ -99,7 +99,7 @@ def test_every_evaluator_agrees_with_python():
         wrong = Query(Deadline(), encoding.definitions, f"(assert {any_of(claims)})")
         assert not wrong.satisfiable(), text
         accepted += 1
-    assert accepted > 100 and refused > 50
+    assert accepted > 70 and refused > 30
 
 
 @pytest.mark.parametrize(

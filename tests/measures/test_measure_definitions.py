@@ -8,9 +8,10 @@ from itertools import combinations, permutations, product
 import numpy as np
 import pytest
 
+from eluder import dimension
 from eluder.proofs_check import witness_fault
 from eluder.solver import measure_table
-from eluder.spec import Deadline, InputError, Link, PolicyClass
+from eluder.spec import DISCRETE_MEASURES, Deadline, InputError, Link, PolicyClass
 
 
 def random_rows(seed, values, policies=8, states=5):
@@ -100,6 +101,23 @@ def test_discrete_measures_and_their_laws(values):
         vc, littlestone = measured(rows, "vc"), measured(rows, "littlestone")
         assert (vc, littlestone) == (brute_vc(rows), brute_littlestone(rows))
         assert vc <= littlestone <= max(eluder)
+        assert len(rows) <= len(set(values)) ** max(eluder)
+
+
+def test_renaming_and_products():
+    def value(rows, measure):
+        return dimension(PolicyClass.from_table(rows), measure=measure, engine="search").value
+
+    for seed in range(10):
+        generator = random.Random(seed)
+        rows, others = random_rows(seed, (0, 1, 2)), random_rows(-seed - 1, (0, 1), 4, 3)
+        order = generator.sample(range(len(rows[0])), len(rows[0]))
+        names = [generator.sample("abc", 3) for _ in order]
+        renamed = [[names[x][row[x]] for x in order] for row in rows]
+        for measure in DISCRETE_MEASURES:
+            assert value(renamed, measure) == value(rows, measure)
+        both = [row + other for row in rows for other in others]
+        assert value(both, "eluder") == value(rows, "eluder") + value(others, "eluder")
 
 
 @pytest.mark.parametrize("epsilon", [0, Fraction(1, 10), Fraction(3, 10)])
