@@ -22,7 +22,9 @@ from eluder.spec import (
 
 from .adversaries import worst_case
 from .catalogue import examples
+from .censuses import census
 from .checks import check
+from .claims import claims
 from .dimensions import dimension
 from .loading import load
 from .reinforcement import rmax
@@ -40,7 +42,9 @@ __all__ = [
     "Rng",
     "Undecided",
     "Verdict",
+    "census",
     "check",
+    "claims",
     "dimension",
     "examples",
     "load",

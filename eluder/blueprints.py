@@ -1,5 +1,7 @@
 """From a learner's name and the claim made for it to a way of building it."""
 
+import hashlib
+import inspect
 from collections.abc import Callable, Mapping
 from dataclasses import asdict, dataclass
 from typing import Any
@@ -125,6 +127,14 @@ def learner_name(learner: object) -> str:
     if isinstance(learner, str):
         return learner
     return str(getattr(learner, "__name__", type(learner).__name__))
+
+
+def fingerprint(code: object) -> str | None:
+    """A digest of a function's or a class's source, so that a checkpoint notices an edit."""
+    try:
+        return hashlib.sha256(inspect.getsource(code).encode()).hexdigest()[:16]  # type: ignore[arg-type]
+    except (OSError, TypeError):
+        return None
 
 
 def stated(**parameters: object) -> dict[str, object]:

@@ -1,8 +1,10 @@
 """``run``: a learner in a world. The runner does the counting, not the learner."""
 
 import copy
+import hashlib
 import os
 from collections.abc import Iterable, Mapping
+from concurrent.futures import Executor
 from contextlib import suppress
 from dataclasses import dataclass
 from typing import Any
@@ -25,16 +27,29 @@ from eluder.spec import (
     Step,
     Undecided,
     World,
+    exact,
+    plain,
     require_protocol,
     whole,
 )
 
-from .blueprints import LearnerLike, Real, Terms, amount, learner_name, make_blueprint, stated
+from .blueprints import (
+    LearnerLike,
+    Real,
+    Terms,
+    amount,
+    fingerprint,
+    learner_name,
+    make_blueprint,
+    stated,
+)
 from .finite import table_of
 from .loading import ClassLike, load, load_environment
+from .parallel import Workers
 from .traces import Runs, Tally, Trace
 
 MAX_HORIZON = 10_000_000
+_PARTS = 200
 
 
 @dataclass(frozen=True)
@@ -80,8 +95,26 @@ class Experiment:
                 break
         return Tally(time, tuple(query_times), mistakes, total)
 
-    def __call__(self, seed: int) -> Tally:
-        return self.play(self.fresh_learner(seed), seed, Deadline())
+    def __call__(self, seeds: range) -> list[Tally]:
+        with Deadline() as deadline:
+            return [self.play(self.fresh_learner(seed), seed, deadline) for seed in seeds]
+
+    @property
+    def identity(self) -> dict[str, object]:
+        """What a checkpoint needs beside the parameters, to tell this experiment from others."""
+        learner = (
+            self.learner.factory if isinstance(self.learner, Blueprint) else type(self.learner)
+        )
+        world = (
+            repr((self.world.nodes, self.world.start, self.world.expert))
+            if isinstance(self.world, Environment)
+            else ""
+        )
+        return {
+            "class": self.world.policy_class and self.world.policy_class.class_hash,
+            "learner's code": fingerprint(learner),
+            "environment": hashlib.sha256(world.encode()).hexdigest(),
+        }
 
 
 def run(
@@ -105,6 +138,10 @@ def run(
     max_queries: int | None = None,
     relaxed: bool = False,
     options: Mapping[str, object] | None = None,
+    jobs: int = 1,
+    scheduler: str | None = None,
+    executor: Executor | None = None,
+    checkpoint: PathLike | None = None,
     timeout: float = DEFAULT_TIMEOUT,
 ) -> Any:
     """Run a learner in ``env``, or along a log of ``states``.
@@ -123,6 +160,7 @@ def run(
         raise InputError("options are for a learner's constructor; pass its class instead")
     terms = Terms.read(delta, error, factor, epsilon, noise, norm, max_queries)
     gap = amount(gap, "--gap", most=1)
+    workers = Workers(jobs, scheduler, executor, checkpoint)
     source = env if states is None else states
     parameters = stated(
         learner=learner_name(learner),
@@ -154,7 +192,9 @@ def run(
                 raise InputError(f"a run is limited to {MAX_HORIZON:,} steps")
             accuracy = terms.accuracy if terms.kwik else getattr(world, "accuracy", Accuracy())
             experiment = Experiment(subject, world, length, accuracy, relaxed)
-            return _perform(experiment, seed, runs, parameters | {"horizon": length}, deadline)
+            return _perform(
+                experiment, seed, runs, parameters | {"horizon": length}, workers, deadline
+            )
 
         if states is not None:
             from .logs import replay_log
@@ -210,19 +250,29 @@ def _with_noise(world: World, gap: Number | None, terms: Terms) -> World:
     return world
 
 
+def _restore(saved: list[dict[str, Any]]) -> list[Tally]:
+    return [
+        Tally(t["steps"], tuple(t["query_times"]), t["mistakes"], exact(t["reward"])) for t in saved
+    ]
+
+
 def _perform(
-    experiment: Experiment, seed: int, runs: int, parameters: dict[str, object], deadline: Deadline
+    experiment: Experiment,
+    seed: int,
+    runs: int,
+    parameters: dict[str, object],
+    workers: Workers,
+    deadline: Deadline,
 ) -> Runs:
     world = experiment.world
     class_hash = world.policy_class.class_hash if world.policy_class else None
     notes = list(getattr(world, "notes", ()))
     if runs > 1:
-        tallies = []
-        for each in range(seed, seed + runs):
-            tally = experiment.play(experiment.fresh_learner(each), each, deadline)
-            if deadline.interrupted:
-                break
-            tallies.append(tally)
+        seeds, size = range(seed, seed + runs), -(-runs // _PARTS)
+        parts = [seeds[start : start + size] for start in range(0, runs, size)]
+        job = parameters | experiment.identity
+        done = workers.spread("runs", experiment, parts, job, deadline, plain, _restore)
+        tallies = [tally for _, part in done for tally in part]
         return Runs(
             tallies=tallies,
             complete=len(tallies) == runs,

@@ -26,6 +26,10 @@ def resolve(reference: str) -> Any:
             raise InputError(f"importing it raised {type(error).__name__}: {error}") from error
         if not hasattr(module, name):
             raise unknown("name", name, [key for key in vars(module) if not key.startswith("_")])
+    if source.endswith(".py") or Path(module.__file__ or "").resolve().parent == Path.cwd():
+        import cloudpickle
+
+        cloudpickle.register_pickle_by_value(module)  # a worker may not have the file
     return getattr(module, name)
 
 

@@ -6,5 +6,6 @@ from .formulas import *
 from .kwik import *
 from .measures import *
 from .noisy import *
+from .orbits import *
 from .search import *
 from .tables import table_dimension as table_dimension

@@ -27,6 +27,7 @@ from eluder.spec import (
 )
 
 from .options import ClassFlags, ClassName, Json, assignments
+from .progress import progress_bar
 
 INTERNAL_FAULT = 70
 
@@ -117,7 +118,7 @@ def _execute(body: Body, as_json: bool, arguments: dict[str, Any]) -> int:
         out.reconfigure(errors="backslashreplace")
     try:
         # With --json, whatever else is printed, by a user's learner too, goes to standard error.
-        with contextlib.redirect_stdout(sys.stderr if as_json else out):
+        with contextlib.redirect_stdout(sys.stderr if as_json else out), progress_bar():
             result, subject = _call(body, arguments)
     except InputError as error:
         print(f"error: {printable(str(error))}", file=sys.stderr)

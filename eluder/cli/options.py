@@ -92,6 +92,19 @@ class ClaimFlags:
         return {"options": assignments(given.pop("option"), "--option"), **given}
 
 
+def _working(metavar: str, text: str) -> Any:
+    return Option(metavar=metavar, help=text, rich_help_panel="Long jobs")
+
+
+@dataclass(frozen=True)
+class WorkerFlags:
+    jobs: Annotated[int, _working("N", "Use N local processes.")] = 1
+    scheduler: Annotated[str | None, _working("ADDRESS", "Use this Dask cluster.")] = None
+    checkpoint: Annotated[
+        str | None, _working("FILE", "Save finished parts here, and go on from them.")
+    ] = None
+
+
 def typed(text: str) -> object:
     """A value as typed on the command line: a number, true, false, a JSON list, or else text."""
     if (number := parse_number(text)) is not None:

@@ -6,13 +6,14 @@ from eluder.runs import run
 from eluder.spec import DEFAULT_TIMEOUT, Result
 
 from .frame import Subject, command
-from .options import ClaimFlags, Gap, Horizon, LearnerName, Seed, Timeout
+from .options import ClaimFlags, Gap, Horizon, LearnerName, Seed, Timeout, WorkerFlags
 
 
 @command("run")
 def run_command(
     subject: Subject,
     claim: ClaimFlags,
+    workers: WorkerFlags,
     learner: LearnerName = "cal",
     env: Annotated[
         str | None, Option("--env", metavar="ENV", help="An environment file, or gym:ID.")
@@ -44,5 +45,6 @@ def run_command(
         gap=gap,
         timeout=timeout,
         **claim.keywords,
+        **vars(workers),
     )
     return result

@@ -67,8 +67,11 @@ class Outside:
         self._checks = 0
         self._ambient = False
         self._own_package = str(getattr(blueprint.factory, "__module__", "")).partition(".")[0]
-        self._watch("the global generator of random", random.getstate, _LARGE)
-        self._watch("NumPy's global generator", lambda: pickle.dumps(np.random.get_state()), _LARGE)
+        if self._own_package != "eluder":  # ours never draw from these, but other threads may
+            self._watch("the global generator of random", random.getstate, _LARGE)
+            self._watch(
+                "NumPy's global generator", lambda: pickle.dumps(np.random.get_state()), _LARGE
+            )
         self.include(blueprint.policy_class, "the policy class")
         self.include(blueprint.factory, blueprint.name)
         for name, value in blueprint.options.items():

@@ -1,0 +1,30 @@
+from typing import Annotated
+
+from typer import Option
+
+from eluder.censuses import census
+from eluder.spec import DEFAULT_TIMEOUT, Result
+
+from .frame import command
+from .options import WorkerFlags
+
+
+@command("census", "Further")
+def census_command(
+    workers: WorkerFlags,
+    states: Annotated[int, Option(metavar="N", help="The number of states.")],
+    actions: Annotated[int, Option(metavar="K", help="The most actions at a state.")] = 2,
+    measure: Annotated[
+        list[str] | None,
+        Option(metavar="M", help="May be repeated. Default: all, or eluder past 10,000 classes."),
+    ] = None,
+    conjecture: Annotated[
+        str | None,
+        Option(metavar="FILE.py:function", help="Find the smallest class on which this is False."),
+    ] = None,
+    timeout: Annotated[float, Option(metavar="SECONDS", help="For each class.")] = DEFAULT_TIMEOUT,
+) -> Result:
+    """Every small class up to renaming, with the distribution of each measure."""
+    return census(
+        states, actions, measure=measure, conjecture=conjecture, timeout=timeout, **vars(workers)
+    )
