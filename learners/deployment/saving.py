@@ -135,8 +135,8 @@ def _encode(value: Any, read: Callable[[Any], Hashable]) -> Any:
     """JSON from which ``_decode`` gives an equal value. Other objects go by the class's name."""
     if isinstance(value, np.generic):
         value = value.item()
-    if hasattr(value, "to_numpy"):
-        value = value.to_numpy()
+    if hasattr(value, "to_numpy"):  # the class puts a DataFrame's columns in order
+        value = as_state(read(value))
     if isinstance(value, np.ndarray | Row):
         array = np.array(value, value.dtype)
         kind = "array" if isinstance(value, np.ndarray) else "row"

@@ -12,6 +12,7 @@ from eluder.spec import (
     Number,
     PolicyClass,
     Rng,
+    as_state,
     exact,
     hashable,
     quote,
@@ -19,6 +20,10 @@ from eluder.spec import (
 
 from ..cal import CAL
 from .wrapping import inner_learner
+
+
+def _same(state: Any, other: Any) -> bool:
+    return state is other or as_state(state) == as_state(other)
 
 
 class SpotChecks:
@@ -53,7 +58,7 @@ class SpotChecks:
         prediction = self.learner.predict(state)
         if prediction is None or not self.rng.bernoulli(self.rate):
             return prediction
-        self._checking = hashable(state), hashable(prediction)
+        self._checking = state, hashable(prediction)
         return None
 
     def update(self, state: Any, answer: Any) -> None:
@@ -61,11 +66,11 @@ class SpotChecks:
         if self.alarm is not None:
             return
         try:
-            if checking is None or checking[0] != hashable(state):
+            if checking is None or not _same(checking[0], state):
                 self.learner.update(state, answer)
             elif not self.agrees(checking[1], self.policy_class.read_action(answer)):
                 raise Contradiction(
-                    f"a spot check failed at {quote(checking[0])}: the learner was sure of "
+                    f"a spot check failed at {quote(hashable(state))}: the learner was sure of "
                     f"{quote(checking[1])}, but the expert says {quote(answer)}. The expert is "
                     "noisy or outside the class, so earlier actions may have been wrong too"
                 )

@@ -137,7 +137,7 @@ class Callables(FiniteClass):
         return column, groups
 
     def _answers(self, given: object) -> _Answers:
-        state = as_state(given)
+        state = as_state(given, self.features)
         for _, answers in self._held:
             if (found := answers.get(state)) is not None:
                 return found
@@ -205,7 +205,7 @@ class Callables(FiniteClass):
         return self._policy_names.require(name)
 
     def read_state(self, name: object) -> Hashable:
-        state = as_state(name)
+        state = as_state(name, self.features)
         found = None if isinstance(state, tuple) else self._state_names.find(state)
         return state if found is None else found
 

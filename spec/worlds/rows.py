@@ -25,12 +25,18 @@ class Row(tuple[Any, ...]):
         return row
 
 
-def as_state(value: Any) -> Hashable:
-    """``value`` in a form that can be hashed. An array, or a row of a DataFrame, is a ``Row``."""
+def as_state(value: Any, features: tuple[str, ...] = ()) -> Hashable:
+    """``value`` in a form that can be hashed. An array becomes a ``Row``.
+
+    So does a row of a DataFrame, with its ``features`` in their order.
+    """
     if type(value) is Row:
         return value
     if hasattr(value, "to_numpy"):
+        if features and set(features) <= set(getattr(value, "keys", tuple)()):
+            value = value[list(features)]
         value = value.to_numpy()
+        value = value[0] if value.ndim == 2 and len(value) == 1 else value
     state = Row.of(value) if isinstance(value, np.ndarray) and value.ndim else hashable(value)
     try:
         hash(state)

@@ -61,7 +61,7 @@ def table(rows):
     return PolicyClass.from_table(rows, states=range(len(rows[0])))
 
 
-@pytest.mark.parametrize(("engine", "cases"), [("search", 150), ("z3", 15), ("auto", 5)])
+@pytest.mark.parametrize(("engine", "cases"), [("search", 150), ("z3", 15), ("auto", 15)])
 def test_agrees_with_brute_force(engine, cases):
     values = set()
     for seed in range(cases):
