@@ -43,6 +43,7 @@ from .loading import _call, load
 from .questions import Question, questions
 
 MAX_ROWS = 10_000
+_ALWAYS_SAVED = 200
 
 Source = PathLike | Callable[..., PolicyClass]
 
@@ -185,7 +186,7 @@ def sweep(
     """One or more measures for every combination of the values in ``set``.
 
     Each entry of ``set`` is one value, an iterable of values, or text such as ``"2..12"``. Every
-    dimension gets ``timeout`` seconds. After each row, ``output`` (.csv or .json) is saved and
+    dimension gets ``timeout`` seconds. As rows finish, ``output`` (.csv or .json) is saved and
     ``progress`` is called. Ctrl-C gives the rows so far.
     """
     if not (callable(policy_class) or isinstance(policy_class, str | os.PathLike)):
@@ -207,20 +208,30 @@ def sweep(
         parameters={"class": _name(policy_class), "set": values, "measure": names, **parameters}
         | {"engine": engine, "timeout": timeout},
     )
+    saving = Deadline(0)
     with suppress(KeyboardInterrupt), Deadline() as whole_sweep:
         for setting in product(*values.values()):
             row = sweep_row(policy_class, dict(zip(values, setting, strict=True)), asked, timeout)
             result = replace(result, rows=(*result.rows, row))
-            if output is not None and any(row.measures for row in result.rows):
-                as_json = Path(output).suffix.lower() == ".json"
-                write_file(output, json.dumps(result.to_json()) if as_json else result.to_csv())
+            if saving.expired:
+                clock = Deadline()
+                _save(result, output)
+                # Rewriting a long file after every quick row would take most of the time.
+                saving = Deadline(clock.elapsed * 5 if len(result.rows) > _ALWAYS_SAVED else 0)
             if progress is not None:
                 progress(result)
             if whole_sweep.interrupted:
                 break
     if result.rows and not any(row.measures for row in result.rows):
         raise InputError(result.rows[0].problem)
+    _save(result, output)
     return result
+
+
+def _save(result: Sweep, output: PathLike | None) -> None:
+    if output is not None and any(row.measures for row in result.rows):
+        as_json = Path(output).suffix.lower() == ".json"
+        write_file(output, json.dumps(result.to_json()) if as_json else result.to_csv())
 
 
 def _name(source: Source) -> str:

@@ -80,6 +80,8 @@ class Reducer:
         self.period: Period | None = None
         if params is None and states is None:
             params = self._one_period(deadline.within(_PERIOD_SECONDS))
+        if patterns and params is None:
+            raise Undecided("the policies cannot be listed")
         self.rows = _Side(self.formula.params, "policy", params)
         self.columns = _Side(self.formula.state, "state", None if self.rows.listed else states)
         self._sides = [side for side in (self.rows, self.columns) if not side.listed]

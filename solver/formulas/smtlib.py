@@ -29,6 +29,8 @@ class Unknown(NamedTuple):
 
 
 def literal(number: Number, sort: str) -> str:
+    if sort != "real" and number.denominator != 1:
+        raise AssertionError(f"{number} is not of sort {sort}")
     if sort == "bool":
         return "true" if number else "false"
     if number < 0:

@@ -10,7 +10,8 @@ from contextlib import contextmanager
 from typing import NamedTuple
 
 from ..errors import InputError
-from .symbolic import MAX_STEPS, Text, Value, Values, scalar
+from .operations import entries, extreme, relation
+from .symbolic import MAX_STEPS, Value, Values, scalar
 from .syntax import Located, Source
 from .terms import Term
 
@@ -188,27 +189,12 @@ class _Compiler:
         with self._branch():
             for op, operand in zip(node.ops, node.comparators, strict=True):
                 right = self.value(operand, scope)
-                links.append(self._relation(op, left, right))
+                links.append(relation(self.make, op, left, right))
                 if links[-1] is self.make.false:
                     break
                 self._assume(links[-1])
                 left = right
         return self.make.all(*links)
-
-    def _relation(self, op: ast.cmpop, left: Value, right: Value) -> Term:
-        make = self.make
-        if isinstance(op, ast.In | ast.NotIn):
-            found = make.any(*[make.equal(left, item) for item in _items(right)])
-            return found if isinstance(op, ast.In) else make.negation(found)
-        if isinstance(op, ast.Eq | ast.NotEq):
-            for a, b in ((left, right), (right, left)):
-                if isinstance(a, Text) and not a.mixed and isinstance(b, Term) and not b.constant:
-                    raise InputError("a number never equals text; remove the quotes")
-            same = make.equal(left, right)
-            return same if isinstance(op, ast.Eq) else make.negation(same)
-        low, high = (left, right) if isinstance(op, ast.Lt | ast.LtE) else (right, left)
-        strict = isinstance(op, ast.Lt | ast.Gt)
-        return make.compare("lt" if strict else "le", scalar(low), scalar(high))
 
     def _conditional(self, node: ast.IfExp, scope: Scope) -> Value:
         test = self._truth(node.test, scope)
@@ -223,7 +209,7 @@ class _Compiler:
         return self.make.either(test, yes, no)
 
     def _subscript(self, node: ast.Subscript, scope: Scope) -> Value:
-        make, items = self.make, _items(self.value(node.value, scope))
+        make, items = self.make, entries(self.value(node.value, scope))
         if isinstance(node.slice, ast.Slice):
             ends = (node.slice.lower, node.slice.upper, node.slice.step)
             start, stop, step = [self._whole(e, scope, "a slice") if e else None for e in ends]
@@ -260,7 +246,7 @@ class _Compiler:
         assert isinstance(loop.target, ast.Name)
         with self._branch():
             self._assume(kept)
-            items = _items(self.value(loop.iter, scope))
+            items = entries(self.value(loop.iter, scope))
         for item in items:
             self.make.spend()
             inner, wanted = {**scope, loop.target.id: item}, kept
@@ -274,7 +260,7 @@ class _Compiler:
 
     def _elements(self, node: ast.expr, scope: Scope) -> Iterator[tuple[Term, Value]]:
         if not isinstance(node, ast.GeneratorExp | ast.ListComp):
-            items = _items(self.value(node, scope))
+            items = entries(self.value(node, scope))
             self.make.spend(len(items))
             return ((self.make.true, item) for item in items)
         elements = self._loop(node.elt, node.generators, scope, self.make.true)
@@ -299,7 +285,7 @@ class _Compiler:
             make.spend(len(numbers))
             return tuple(map(make.constant, numbers))
         if name == "len":
-            return make.constant(len(_items(self.value(args[0], scope))))
+            return make.constant(len(entries(self.value(args[0], scope))))
         if name == "abs":
             term = make.number(scalar(self.value(args[0], scope)))
             return make.choose(make.compare("lt", term, make.zero), make.negative(term), term)
@@ -311,7 +297,7 @@ class _Compiler:
         values = (
             [self.value(arg, scope) for arg in args] if args[1:] else self._listed(args[0], scope)
         )
-        return self._extreme(name, list(map(scalar, values)))
+        return extreme(make, name, list(map(scalar, values)))
 
     def _quantifier(self, universal: bool, node: ast.expr, scope: Scope) -> Term:
         make, stops = self.make, []
@@ -323,18 +309,3 @@ class _Compiler:
                     break
                 self._assume(make.negation(stops[-1]))
         return make.negation(make.any(*stops)) if universal else make.any(*stops)
-
-    def _extreme(self, name: str, terms: list[Term]) -> Term:
-        if not terms:
-            raise InputError(f"{name} of nothing")
-        best = terms[0]
-        for term in terms[1:]:
-            low, high = (term, best) if name == "min" else (best, term)
-            best = self.make.choose(self.make.compare("lt", low, high), term, best)
-        return best
-
-
-def _items(value: Value) -> tuple[Value, ...]:
-    if not isinstance(value, tuple):
-        raise InputError("a list or a range is needed here; give the variable a size")
-    return value
