@@ -23,12 +23,15 @@ from eluder.spec import (
 from .adversaries import worst_case
 from .catalogue import examples
 from .censuses import census
+from .certificates import verify
 from .checks import check
-from .claims import claims
 from .dimensions import dimension
+from .inspection import inspect
 from .loading import load
 from .reinforcement import rmax
 from .runs import run
+from .statements import claims
+from .sweeps import sweep
 
 __version__ = VERSION
 __all__ = [
@@ -47,8 +50,11 @@ __all__ = [
     "claims",
     "dimension",
     "examples",
+    "inspect",
     "load",
     "rmax",
     "run",
+    "sweep",
+    "verify",
     "worst_case",
 ]
