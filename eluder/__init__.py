@@ -29,6 +29,7 @@ from .dimensions import dimension
 from .inspection import inspect
 from .loading import load
 from .reinforcement import rmax
+from .reports import report
 from .runs import run
 from .statements import claims
 from .sweeps import sweep
@@ -52,6 +53,7 @@ __all__ = [
     "examples",
     "inspect",
     "load",
+    "report",
     "rmax",
     "run",
     "sweep",

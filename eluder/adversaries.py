@@ -5,12 +5,16 @@ from dataclasses import replace
 
 from eluder.spec import (
     DEFAULT_TIMEOUT,
+    Bounds,
     Deadline,
     Environment,
+    Formula,
     InputError,
     Node,
     PathLike,
     PolicyClass,
+    Table,
+    Undecided,
     counted,
     unknown,
     whole,
@@ -19,6 +23,7 @@ from eluder.spec import (
 from .blueprints import Real, amount, stated
 from .dimensions import ENGINES, eluder_dimension
 from .finite import table_of
+from .formulas import formula_sequence
 from .loading import ClassLike, load, load_environment
 from .passes import kwik_worst_case
 
@@ -116,20 +121,40 @@ def _realizable(
     engine: str,
     deadline: Deadline,
 ) -> Environment:
+    if isinstance(policies, Formula):
+        forces = formula_sequence(policies, center, horizon, deadline, engine)
+        if forces.infinite and horizon is None:
+            raise InputError("the dimension is infinite; pass --horizon T to force T queries")
+        if not forces.witness and forces.status == "bounds":
+            raise Undecided(f"no eluder sequence was found; the dimension is {forces.statement}")
+        policies, forces = policies.known_reduction or policies, forces.truncated(horizon)
+    else:
+        policies = table_of(policies, deadline)
+        forces = _table_sequence(policies, center, horizon, engine, deadline)
+    return along_witness(policies, forces, horizon, deadline)
+
+
+def along_witness(
+    policies: PolicyClass, forces: Bounds, horizon: int | None, deadline: Deadline
+) -> Environment:
     """Theorem 3: walk along an eluder sequence, and then stay at its last state."""
-    table = table_of(policies, deadline)
-    forces = None
-    if horizon is not None:  # a long enough sequence is often much easier to find than the longest
-        forces = eluder_dimension(table, center, engine, deadline.within(2)).truncated(horizon)
-    if forces is None or (forces.status == "bounds" and not deadline.expired):
-        forces = eluder_dimension(table, center, engine, deadline).truncated(horizon)
     nodes = [Node(state, alternative=policy) for state, policy in forces.witness]
-    note = f"every reliable learner must ask {counted(forces.lower, 'time')} here"
+    note = f"every learner that is reliable on the class must ask {counted(forces.lower, 'time')}"
     return Environment.sequence(
-        nodes or [Node(table.states[0])],
-        policy_class=table,
+        nodes or [Node(table_of(policies, deadline).states[0])],
+        policy_class=policies,
         expert=forces.center,
         horizon=horizon or max(1, len(nodes)),
         forces=forces,
-        notes=(note,),
+        notes=(f"{note} here",),
     )
+
+
+def _table_sequence(
+    table: Table, center: Hashable | None, horizon: int | None, engine: str, deadline: Deadline
+) -> Bounds:
+    if horizon is not None:  # a long enough sequence is often much easier to find than the longest
+        quick = eluder_dimension(table, center, engine, deadline.within(2)).truncated(horizon)
+        if quick.status == "exact" or deadline.expired:
+            return quick
+    return eluder_dimension(table, center, engine, deadline).truncated(horizon)

@@ -20,6 +20,7 @@ from eluder.spec import (
 from .blueprints import Real, stated
 from .certificates import certified_dimension
 from .loading import ClassLike, load
+from .pictures import figure_writer
 from .questions import ENGINES as ENGINES
 from .questions import Question, questions
 
@@ -34,6 +35,7 @@ def dimension(
     engine: str = "auto",
     certificate: PathLike | None = None,
     smtlib: PathLike | None = None,
+    plot: PathLike | None = None,
     timeout: float = DEFAULT_TIMEOUT,
 ) -> Bounds:
     """A dimension at ``center``, or the maximum over centres.
@@ -41,7 +43,7 @@ def dimension(
     On a time-out or Ctrl-C the result holds true bounds and the best witness so far. With
     ``measure="all"`` it is the eluder dimension, and its ``measures`` has every one that applies.
     """
-    policies = load(policy_class)
+    draw, policies = figure_writer(plot), load(policy_class)
     chosen = None if center is None else policies.read_policy(center)
     asked = questions([measure], chosen, epsilon, engine, error)
     if smtlib is not None and engine == "search":
@@ -69,7 +71,9 @@ def dimension(
             if engine == "z3" or smtlib is not None:  # only the search writes proofs, so both run
                 second = asked[0].answer(policies, deadline, smtlib)
                 bounds = _confirmed(bounds, second)
-    return replace(bounds, parameters=parameters)
+    bounds = replace(bounds, parameters=parameters)
+    draw(bounds, policies)
+    return bounds
 
 
 def _confirmed(certified: Bounds, second: Bounds) -> Bounds:
@@ -107,13 +111,17 @@ class Comparison(Bounds):
         each = {name: bounds._facts() for name, bounds in self.measures.items()}
         return {**super()._facts(), "measures": each}
 
-    def _blocks(self) -> Iterable[Block]:
+    @property
+    def grid(self) -> Grid:
         heading = "worst centre" if self.parameters.get("center") is None else "centre"
         rows = [
             (name, b.statement, "-" if b.center is None else b.center, f"{b.solve_seconds:.2f}")
             for name, b in self.measures.items()
         ]
-        yield Grid(("measure", "dimension", heading, "seconds"), rows)
+        return Grid(("measure", "dimension", heading, "seconds"), rows)
+
+    def _blocks(self) -> Iterable[Block]:
+        yield self.grid
         yield "Name one measure to see its witness; --json has them all."
         if len(self.measures) == len(DISCRETE_MEASURES):
             yield f"For numbers, --epsilon adds {' and '.join(REAL_MEASURES)}, and --error kwik."

@@ -4,6 +4,7 @@ import inspect
 import os
 from collections.abc import Callable, Mapping
 from dataclasses import replace
+from functools import partial
 from pathlib import Path
 from typing import Any
 
@@ -22,6 +23,7 @@ from eluder.spec import (
 from .user_code import is_reference, resolve
 
 ClassLike = PolicyClass | PathLike
+Builder = Callable[[dict[str, object]], PolicyClass]
 
 _SPREADSHEETS = (".xlsx", ".xls", ".ods", ".numbers")
 
@@ -83,6 +85,19 @@ def load(
         encoding=encoding,
         transpose=transpose,
     )
+
+
+def builder(source: PathLike | Callable[..., PolicyClass]) -> Builder:
+    """A function from constants to the class. It holds the user's file, so it can travel."""
+    if callable(source):
+        return partial(_call, getattr(source, "__name__", "the function"), source)
+    name = os.fspath(source)
+    if not os.path.isfile(name) and is_reference(name):
+        return partial(_call, name, resolve(name))
+    if name.lower().endswith(".toml"):
+        with about(name):
+            return partial(spec.parse_formula, name, spec.read_text(name))
+    return lambda constants: load(name, set=constants)
 
 
 def _call(name: str, function: Callable[..., Any], keywords: dict[str, object]) -> PolicyClass:

@@ -1,9 +1,13 @@
 """``run --states``: a learner along a log, for one expert or all, in the class or held out."""
 
+import hashlib
+import json
 import random
 from collections.abc import Callable, Hashable, Iterable, Iterator, Mapping, Sequence
 from contextlib import nullcontext, suppress
 from dataclasses import dataclass, replace
+from functools import lru_cache
+from itertools import product, takewhile
 from typing import Any
 
 from eluder import spec
@@ -29,12 +33,14 @@ from eluder.spec import (
     World,
     call_predict,
     counted,
+    plain,
     quote,
     read_log,
 )
 
 from .dimensions import dimension
 from .finite import table_of
+from .parallel import Workers
 from .replays import Replay, ReplayTrace
 from .runs import Experiment
 from .traces import Runs, Tally, Trace
@@ -42,6 +48,7 @@ from .traces import Runs, Tally, Trace
 _WORST_CASE_SHARE = 1 / 12
 _WORST_CASE_SECONDS = 300
 _UNKNOWN = "?"
+_PARTS = 50
 
 
 def replay_log(
@@ -55,6 +62,7 @@ def replay_log(
     parameters: Mapping[str, Any],
     accuracy: Accuracy,
     perform: Callable[[World], Runs],
+    workers: Workers,
     deadline: Deadline,
 ) -> Replay:
     """Run the learner along the log once for each expert and seed. ``expert`` defaults to all."""
@@ -73,10 +81,10 @@ def replay_log(
         notes.append(f"the log ends after {counted(len(log), 'step')}, before the horizon")
 
     with policies.holding(log) if isinstance(policies, Callables) else nullcontext(policies) as on:
-        replayer = _Replayer(subject, policies, log, leave_one_out, parameters, accuracy, deadline)
+        replayer = _Replayer(subject, policies, log, leave_one_out, parameters, accuracy)
         worst = None if accuracy.norm else _worst_case(on, center, deadline)
         if everyone or leave_one_out or replayer.lacking or horizon not in (None, len(log)):
-            names, alarms, runs = replayer.replay(experts)
+            names, alarms, runs = replayer.replay(experts, workers, deadline)
         else:
             runs = perform(replayer.environment(center))
             names, alarms = [center] * runs.runs, [None] * runs.runs
@@ -141,6 +149,15 @@ class _Playback:
         return Outcome(answer, answer)
 
 
+def _tally(steps: Sequence[Step]) -> Tally:
+    times = tuple(time for time, step in enumerate(steps, 1) if step.asked)
+    return Tally(len(steps), times, sum(step.wrong for step in steps), 0)
+
+
+def _restore(part: object, saved: list[Any]) -> list[tuple[Tally, int | None]]:
+    return [(Tally.read(tally), alarm) for tally, alarm in saved]
+
+
 @dataclass
 class _Replayer:
     subject: Blueprint | Learner
@@ -149,7 +166,6 @@ class _Replayer:
     leave_one_out: bool
     parameters: Mapping[str, Any]
     accuracy: Accuracy
-    deadline: Deadline
 
     def __post_init__(self) -> None:
         self.lacking: dict[Hashable, int] = {}
@@ -185,28 +201,42 @@ class _Replayer:
         row = self.policies.row(expert)
         return _Recording(self.policies, self.known, [column[row] for column in self.columns])
 
-    def replay(self, experts: Sequence[Hashable]) -> tuple[list[Hashable], list[int | None], Runs]:
+    def replay(
+        self, experts: Sequence[Hashable], workers: Workers, deadline: Deadline
+    ) -> tuple[list[Hashable], list[int | None], Runs]:
         """The expert of each run, the step of its alarm, and what was counted."""
         first, count = self.parameters["seed"], self.parameters["runs"]
-        single = len(experts) * count == 1
-        names: list[Hashable] = []
-        alarms: list[int | None] = []
-        tallies: list[Tally] = []
-        for expert in experts:
-            experiment = self._experiment(expert)
-            for seed in range(first, first + count):
-                learner = experiment.fresh_learner(seed, share=single)
-                steps, alarm = self._play(experiment, learner, expert, seed)
-                if self.deadline.interrupted and not single:
-                    return names, alarms, Runs(tallies=tallies, complete=False)
-                times = tuple(time for time, step in enumerate(steps, 1) if step.asked)
-                tallies.append(Tally(len(steps), times, sum(step.wrong for step in steps), 0))
-                names.append(expert)
-                alarms.append(alarm)
-        if not single:
-            return names, alarms, Runs(tallies=tallies)
-        complete = not self.deadline.interrupted
-        return names, alarms, Trace(tallies=tallies, steps=steps, complete=complete)
+        plan = list(product(experts, range(first, first + count)))
+        if len(plan) == 1:
+            experiment = self._experiment(experts[0])
+            learner = experiment.fresh_learner(first, share=True)
+            steps, alarm = self._play(experiment, learner, *plan[0], deadline)
+            trace = Trace(tallies=[_tally(steps)], steps=steps, complete=not deadline.interrupted)
+            return [experts[0]], [alarm], trace
+        size = -(-len(plan) // _PARTS)
+        parts = [plan[start : start + size] for start in range(0, len(plan), size)]
+        job = dict(self.parameters)
+        if workers.checkpoint is not None:
+            job |= self._experiment(experts[0]).identity
+            job["log"] = hashlib.sha256(json.dumps(plain(self.log)).encode()).hexdigest()
+        done = list(workers.spread("runs", self, parts, job, deadline, plain, _restore))
+        outcomes = [outcome for _, part in done for outcome in part]
+        return (
+            [expert for index, _ in done for expert, _ in parts[index]],
+            [alarm for _, alarm in outcomes],
+            Runs(tallies=[tally for tally, _ in outcomes], complete=len(done) == len(parts)),
+        )
+
+    def __call__(self, part: Sequence[tuple[Hashable, int]]) -> list[tuple[Tally, int | None]]:
+        """The tally and the alarm for each expert and seed."""
+        outcomes, experiment_of = [], lru_cache(1)(self._experiment)
+        with Deadline() as deadline:
+            for expert, seed in takewhile(lambda _: not deadline.interrupted, part):
+                experiment = experiment_of(expert)
+                learner = experiment.fresh_learner(seed)
+                steps, alarm = self._play(experiment, learner, expert, seed, deadline)
+                outcomes.append((_tally(steps), alarm))
+        return outcomes
 
     def _experiment(self, expert: Hashable) -> Experiment:
         subject = self.subject
@@ -217,14 +247,19 @@ class _Replayer:
         return Experiment(subject, self._world(expert), len(self.known), self.accuracy, relaxed)
 
     def _play(
-        self, experiment: Experiment, learner: Learner, expert: Hashable, seed: int
+        self,
+        experiment: Experiment,
+        learner: Learner,
+        expert: Hashable,
+        seed: int,
+        deadline: Deadline,
     ) -> tuple[list[Step], int | None]:
         """The steps of one run, and the one at which the learner raised the alarm and stopped."""
         world = experiment.world
         rounds = interact(learner, world, len(self.known), seed, self.accuracy, experiment.relaxed)
         steps: list[Step] = []
         for state in self.log:
-            if self.deadline.interrupted:
+            if deadline.interrupted:
                 break
             if self.lacking and state in self.lacking:  # no answer to give, and none to judge by
                 guess = call_predict(learner, state, self.policies, self.accuracy)

@@ -52,14 +52,16 @@ class Workers:
         job: Mapping[str, object],
         deadline: Deadline,
         save: Callable[[_Done], object] = _same,
-        restore: Callable[[Any], _Done] = _same,
+        restore: Callable[[_Part, Any], _Done] = lambda part, data: data,
     ) -> Generator[tuple[int, _Done], None, None]:
         """Each index with its result, in order. After Ctrl-C, the finished ones, with gaps.
 
-        ``save`` turns a result into JSON data for the checkpoint, and ``restore`` turns it back.
+        ``save`` turns a result into JSON data for the checkpoint, and ``restore`` gets that
+        back with its part.
         """
         store = None if self.checkpoint is None else Checkpoint(self.checkpoint, job)
-        ready = {index: restore(data) for index, data in (store.parts if store else {}).items()}
+        saved = store.parts if store else {}
+        ready = {i: restore(part, saved[i]) for i, part in enumerate(parts) if i in saved}
         waiting = [index for index in range(len(parts)) if index not in ready]
         finishing = self._finish(work, parts, waiting, deadline)
         following = 0

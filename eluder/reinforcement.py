@@ -26,6 +26,7 @@ from eluder.spec import (
 
 from .blueprints import Real, amount, learner_name, stated
 from .loading import load_environment
+from .pictures import figure_writer
 from .rmax_results import Milestone, RmaxRun, theorem_5_6
 from .user_code import is_reference, resolve
 
@@ -47,6 +48,7 @@ def rmax(
     horizon: int | None = None,
     seed: int = 0,
     options: Mapping[str, object] | None = None,
+    plot: PathLike | None = None,
     timeout: float = DEFAULT_TIMEOUT,
 ) -> RmaxRun:
     """Learn to act in ``env`` until no unknown pair is in reach, or for ``horizon`` steps.
@@ -59,6 +61,7 @@ def rmax(
     if not (0 < discount < 1 and 0 < chance < 1 and accuracy > 0):
         raise InputError("--gamma and --delta must lie between 0 and 1, and --accuracy above 0")
     whole(samples, "--samples", 1)
+    draw = figure_writer(plot)
     limit = MAX_STEPS if horizon is None else whole(horizon, "--horizon", 1)
     bound, loss = amount(error, "--error"), amount(epsilon, "--epsilon")
     with Deadline(timeout) as deadline:
@@ -115,6 +118,7 @@ def rmax(
             options=options or None,
         ),
     )
+    draw(result)
     if not all(hasattr(learner, key) for key in ("epsilon", "pass_bound", "approximation_error")):
         return replace(result, notes=["this model states no bounds, so Theorem 5.6 says nothing"])
     true_error: Number = guarded(

@@ -27,7 +27,6 @@ from eluder.spec import (
     Step,
     Undecided,
     World,
-    exact,
     plain,
     require_protocol,
     whole,
@@ -46,6 +45,7 @@ from .blueprints import (
 from .finite import table_of
 from .loading import ClassLike, load, load_environment
 from .parallel import Workers
+from .pictures import figure_writer
 from .traces import Runs, Tally, Trace
 
 MAX_HORIZON = 10_000_000
@@ -142,6 +142,7 @@ def run(
     scheduler: str | None = None,
     executor: Executor | None = None,
     checkpoint: PathLike | None = None,
+    plot: PathLike | None = None,
     timeout: float = DEFAULT_TIMEOUT,
 ) -> Any:
     """Run a learner in ``env``, or along a log of ``states``.
@@ -160,7 +161,7 @@ def run(
         raise InputError("options are for a learner's constructor; pass its class instead")
     terms = Terms.read(delta, error, factor, epsilon, noise, norm, max_queries)
     gap = amount(gap, "--gap", most=1)
-    workers = Workers(jobs, scheduler, executor, checkpoint)
+    draw, workers = figure_writer(plot), Workers(jobs, scheduler, executor, checkpoint)
     source = env if states is None else states
     parameters = stated(
         learner=learner_name(learner),
@@ -201,7 +202,7 @@ def run(
 
             if policies is None:
                 raise InputError("pass policy_class=, so that the log's experts can be found")
-            return replay_log(
+            result: Runs = replay_log(
                 subject,
                 policies,
                 states,
@@ -211,15 +212,19 @@ def run(
                 parameters=parameters,
                 accuracy=terms.accuracy,
                 perform=perform,
+                workers=workers,
                 deadline=deadline,
             )
-        if leave_one_out:
+        elif leave_one_out:
             raise InputError("--leave-one-out goes with --states")
-        if isinstance(env, Environment | str | os.PathLike):
-            return perform(load_environment(env, policies, expert))
-        if env is None or not hasattr(env, "play"):
+        elif isinstance(env, Environment | str | os.PathLike):
+            result = perform(load_environment(env, policies, expert))
+        elif env is None or not hasattr(env, "play"):
             raise InputError("env must be an Environment, a path, gym:ID or a world with play()")
-        return perform(env)
+        else:
+            result = perform(env)
+    draw(result)
+    return result
 
 
 def _is_path(value: object) -> bool:
@@ -250,10 +255,8 @@ def _with_noise(world: World, gap: Number | None, terms: Terms) -> World:
     return world
 
 
-def _restore(saved: list[dict[str, Any]]) -> list[Tally]:
-    return [
-        Tally(t["steps"], tuple(t["query_times"]), t["mistakes"], exact(t["reward"])) for t in saved
-    ]
+def _restore(seeds: range, saved: list[dict[str, Any]]) -> list[Tally]:
+    return [Tally.read(data) for data in saved]
 
 
 def _perform(

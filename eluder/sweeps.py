@@ -1,177 +1,88 @@
 """``sweep``: dimensions as constants vary."""
 
-import csv
-import io
 import json
 import math
 import os
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
-from contextlib import suppress
-from dataclasses import dataclass, field, replace
-from decimal import Decimal
-from fractions import Fraction
+from concurrent.futures import Executor
+from contextlib import closing, suppress
+from dataclasses import dataclass, replace
 from itertools import islice, product
 from pathlib import Path
 from typing import Any
 
 from eluder.spec import (
-    ANSWERED,
-    BAD_INPUT,
     DEFAULT_TIMEOUT,
-    UNDECIDED,
-    Block,
     Bounds,
     Deadline,
-    Grid,
     InputError,
     PathLike,
     PolicyClass,
-    Result,
     about,
-    counted,
     exact,
     hashable,
-    label,
     parse_number,
+    plain,
     quote,
-    show,
     write_file,
 )
 
-from .blueprints import Real, stated
-from .loading import _call, load
+from .blueprints import Real, learner_name, stated
+from .loading import Builder, builder
+from .parallel import Workers
+from .pictures import figure_writer
 from .questions import Question, questions
+from .sweep_results import Row, Sweep
 
 MAX_ROWS = 10_000
 _ALWAYS_SAVED = 200
-
-Source = PathLike | Callable[..., PolicyClass]
-
-_COLUMNS = "measure status dimension lower upper center policies states actions solve_seconds"
+_KEPT = "lower upper infinite center engine solve_seconds policies states actions class_hash"
 
 
 @dataclass(frozen=True)
-class Row:
-    """One setting of the constants: the bounds on each measure, or why there is no such class."""
+class _Rows:
+    """Makes a row from its constants. Each measure gets ``timeout`` seconds."""
 
-    constants: Mapping[str, object]
-    measures: Mapping[str, Bounds] = field(default_factory=dict)
-    problem: str | None = None
+    build: Builder
+    asked: Sequence[Question]
+    timeout: float
 
+    def __call__(self, constants: dict[str, object]) -> Row:
+        measures = {}
+        try:
+            policies = self.build(constants)
+            for question in self.asked:
+                center = None if question.center is None else policies.read_policy(question.center)
+                with Deadline(self.timeout) as deadline:
+                    centred = replace(question, center=center)
+                    measures[question.measure] = centred.answer(policies, deadline)
+                if deadline.interrupted:
+                    break
+        except InputError as error:
+            return Row(constants, measures, str(error))
+        return Row(constants, measures)
 
-def sweep_row(
-    source: Source, constants: Mapping[str, object], asked: Sequence[Question], timeout: float
-) -> Row:
-    """One row. Its arguments and its result pickle. Each measure gets ``timeout`` seconds."""
-    measures = {}
-    try:
-        if callable(source):
-            policies = _call(_name(source), source, dict(constants))
-        else:
-            policies = load(source, set=constants)
-        for question in asked:
-            center = None if question.center is None else policies.read_policy(question.center)
-            with Deadline(timeout) as deadline:
-                measures[question.measure] = replace(question, center=center).answer(
-                    policies, deadline
-                )
-            if deadline.interrupted:
-                break
-    except InputError as error:
-        return Row(constants, measures, str(error))
-    return Row(constants, measures)
+    @staticmethod
+    def save(row: Row) -> object:
+        """A row for a checkpoint, without its witnesses."""
+        kept = {m: {key: getattr(b, key) for key in _KEPT.split()} for m, b in row.measures.items()}
+        return None if row.problem else plain(kept)
 
-
-@dataclass(frozen=True, kw_only=True, repr=False)
-class Sweep(Result):
-    """The finished ``rows``, out of ``planned``."""
-
-    rows: Sequence[Row]
-    measures: Sequence[str]
-    planned: int
-
-    @property
-    def exit_code(self) -> int:
-        if any(row.problem for row in self.rows):
-            return BAD_INPUT
-        settled = [b for row in self.rows for b in row.measures.values() if b.status != "bounds"]
-        return ANSWERED if len(settled) == self.planned * len(self.measures) else UNDECIDED
-
-    def _records(self) -> Iterator[tuple[Row, dict[str, object]]]:
-        """A record for each measure of each row. Only a proved value fills ``dimension``."""
-        for row in self.rows:
-            for measure in self.measures:
-                record: dict[str, object] = dict.fromkeys([*_COLUMNS.split(), "class_hash"])
-                if bounds := row.measures.get(measure):
-                    record = {key: getattr(bounds, key, None) for key in record}
-                    record["solve_seconds"] = round(bounds.solve_seconds, 4)
-                    if bounds.status != "bounds":
-                        record["dimension"] = "infinite" if bounds.infinite else bounds.lower
-                    yield row, record | {"problem": None}
-                elif row.problem:
-                    yield (
-                        row,
-                        record | {"measure": measure, "status": "error", "problem": row.problem},
-                    )
-
-    def _facts(self) -> Mapping[str, object]:
-        rows = [{"set": row.constants, **record} for row, record in self._records()]
-        return {"rows": rows, "complete": len(rows) == self.planned * len(self.measures)}
-
-    def to_csv(self) -> str:
-        """A line for each measure of each row."""
-        text, keys = io.StringIO(), [*_COLUMNS.split(), "class_hash", "problem"]
-        writer = csv.writer(text, lineterminator="\n")
-        names = self.rows[0].constants if self.rows else ()
-        writer.writerow([_cell(f"set.{name}" if name in keys else name) for name in names] + keys)
-        for row, record in self._records():
-            writer.writerow(map(_cell, [*row.constants.values(), *record.values()]))
-        return text.getvalue()
-
-    def _blocks(self) -> Iterable[Block]:
-        lines = []
-        for row in self.rows:
-            found = list(row.measures.values())
-            sizes = [found[0].policies, found[0].states] if found else [None, None]
-            values = [_entry(row.measures.get(measure)) for measure in self.measures]
-            lines.append([*row.constants.values(), *(size or "-" for size in sizes), *values])
-        if self.rows:
-            yield Grid([*self.rows[0].constants, "policies", "states", *self.measures], lines, None)
-        for row in self.rows:
-            if row.problem:
-                yield f"error at {_setting(row)}: {row.problem}"
-        if len(self.rows) < self.planned:
-            yield f"interrupted after {len(self.rows)} of {counted(self.planned, 'row')}"
-        if output := self.parameters.get("output"):
-            yield f"wrote {output}" if self.rows else f"{output} was not written"
-
-
-def _setting(row: Row) -> str:
-    return ", ".join(f"{name}={label(value)}" for name, value in row.constants.items())
-
-
-def _entry(bounds: Bounds | None) -> str:
-    if bounds is None or bounds.status != "bounds":
-        return bounds.statement if bounds else "-"
-    span = (
-        f"at least {bounds.lower}" if bounds.upper is None else f"{bounds.lower} to {bounds.upper}"
-    )
-    return f"{span} (bounds)"
-
-
-def _cell(value: object) -> str:
-    """A CSV cell that a spreadsheet takes neither for a formula nor for a date."""
-    if value is None or isinstance(value, int | float):
-        return "" if value is None else str(value)
-    if isinstance(value, Fraction):
-        decimal = Decimal(value.numerator) / value.denominator
-        return f"{decimal:f}" if decimal == value else f"'{value}"
-    text = show(value)
-    return f"'{text}" if text.lstrip()[:1] in ("=", "+", "-", "@") else text
+    def restore(self, constants: dict[str, object], saved: dict[str, Any] | None) -> Row:
+        if saved is None:
+            return self(constants)
+        policies, measures = self.build(constants), {}
+        for measure, facts in saved.items():
+            if facts["class_hash"] != policies.class_hash:
+                raise InputError("the class has changed since this checkpoint; name another file")
+            center = None if facts["center"] is None else policies.read_policy(facts["center"])
+            note = "read from a checkpoint, which keeps no witness"
+            measures[measure] = Bounds(**facts | {"center": center}, measure=measure, notes=[note])
+        return Row(constants, measures)
 
 
 def sweep(
-    policy_class: Source,
+    policy_class: PathLike | Callable[..., PolicyClass],
     *,
     set: Mapping[str, object],
     measure: str | Sequence[str] = "eluder",
@@ -180,14 +91,18 @@ def sweep(
     error: Real | None = None,
     engine: str = "auto",
     output: PathLike | None = None,
+    plot: PathLike | None = None,
+    jobs: int = 1,
+    scheduler: str | None = None,
+    executor: Executor | None = None,
+    checkpoint: PathLike | None = None,
     timeout: float = DEFAULT_TIMEOUT,
-    progress: Callable[[Sweep], object] | None = None,
 ) -> Sweep:
     """One or more measures for every combination of the values in ``set``.
 
     Each entry of ``set`` is one value, an iterable of values, or text such as ``"2..12"``. Every
-    dimension gets ``timeout`` seconds. As rows finish, ``output`` (.csv or .json) is saved and
-    ``progress`` is called. Ctrl-C gives the rows so far.
+    dimension gets ``timeout`` seconds. ``output`` (.csv or .json) is saved as rows finish, and
+    Ctrl-C gives the rows so far.
     """
     if not (callable(policy_class) or isinstance(policy_class, str | os.PathLike)):
         raise InputError(
@@ -195,36 +110,40 @@ def sweep(
         )
     if output is not None and Path(output).suffix.lower() not in (".csv", ".json"):
         raise InputError(f"{output}: a sweep is saved as .csv or .json; name the file so")
+    draw, workers = figure_writer(plot), Workers(jobs, scheduler, executor, checkpoint)
     names = [name.strip() for name in measure.split(",")] if isinstance(measure, str) else measure
     asked = questions(names or ["eluder"], center, epsilon, engine, error)
     values = _all_values(set)
-    parameters = stated(
-        center=center, epsilon=asked[0].epsilon, error=asked[0].error, output=output
-    )
+    settings = [dict(zip(values, row, strict=True)) for row in product(*values.values())]
+    job = {
+        "class": learner_name(policy_class) if callable(policy_class) else os.fspath(policy_class),
+        "set": values,
+        "measure": names,
+        **stated(center=center, epsilon=asked[0].epsilon, error=asked[0].error),
+        "engine": engine,
+        "timeout": timeout,
+    }
     result = Sweep(
         rows=(),
         measures=[question.measure for question in asked],
-        planned=math.prod(map(len, values.values())),
-        parameters={"class": _name(policy_class), "set": values, "measure": names, **parameters}
-        | {"engine": engine, "timeout": timeout},
+        planned=len(settings),
+        parameters=job | stated(output=output),
     )
-    saving = Deadline(0)
-    with suppress(KeyboardInterrupt), Deadline() as whole_sweep:
-        for setting in product(*values.values()):
-            row = sweep_row(policy_class, dict(zip(values, setting, strict=True)), asked, timeout)
-            result = replace(result, rows=(*result.rows, row))
-            if saving.expired:
-                clock = Deadline()
-                _save(result, output)
-                # Rewriting a long file after every quick row would take most of the time.
-                saving = Deadline(clock.elapsed * 5 if len(result.rows) > _ALWAYS_SAVED else 0)
-            if progress is not None:
-                progress(result)
-            if whole_sweep.interrupted:
-                break
+    rows, saving = _Rows(builder(policy_class), asked, timeout), Deadline(0)
+    with suppress(KeyboardInterrupt), Deadline() as deadline:
+        done = workers.spread("rows", rows, settings, job, deadline, rows.save, rows.restore)
+        with closing(done):
+            for _, row in done:
+                result = replace(result, rows=(*result.rows, row))
+                if saving.expired:
+                    clock = Deadline()
+                    _save(result, output)
+                    # Rewriting a long file after every quick row would take most of the time.
+                    saving = Deadline(clock.elapsed * 5 if len(result.rows) > _ALWAYS_SAVED else 0)
     if result.rows and not any(row.measures for row in result.rows):
         raise InputError(result.rows[0].problem)
     _save(result, output)
+    draw(result)
     return result
 
 
@@ -232,10 +151,6 @@ def _save(result: Sweep, output: PathLike | None) -> None:
     if output is not None and any(row.measures for row in result.rows):
         as_json = Path(output).suffix.lower() == ".json"
         write_file(output, json.dumps(result.to_json()) if as_json else result.to_csv())
-
-
-def _name(source: Source) -> str:
-    return getattr(source, "__name__", "the function") if callable(source) else os.fspath(source)
 
 
 def _all_values(settings: Mapping[str, object]) -> dict[str, list[object]]:

@@ -2,9 +2,9 @@
 
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
-from eluder.spec import ANSWERED, UNDECIDED, Block, Number, Result, Step, counted, steps_grid
+from eluder.spec import ANSWERED, UNDECIDED, Block, Number, Result, Step, counted, exact, steps_grid
 
 CONFIDENCE = 0.95
 _STEPS_IN_JSON = 1000
@@ -17,6 +17,12 @@ class Tally(NamedTuple):
     query_times: tuple[int, ...]
     mistakes: int
     reward: Number
+
+    @classmethod
+    def read(cls, data: Mapping[str, Any]) -> "Tally":
+        """From its JSON form."""
+        times = tuple(data["query_times"])
+        return cls(data["steps"], times, data["mistakes"], exact(data["reward"]))
 
 
 @dataclass(frozen=True, kw_only=True, repr=False)

@@ -4,17 +4,18 @@ import random
 from collections.abc import Callable, Hashable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from functools import cache
-from itertools import accumulate
+from itertools import accumulate, chain, islice
 from typing import Any, NamedTuple, TypeVar
 
 from .classes import PolicyClass
 from .errors import InputError
 from .files import PathLike, about
-from .results import Bounds
+from .results import Bounds, Grid, as_html
 from .values import Number, counted, quote, show
 from .world import Outcome
 
 _T = TypeVar("_T")
+_SHOWN = 20
 
 
 class Edge(NamedTuple):
@@ -65,11 +66,11 @@ class Environment:
         listed = list(nodes)
         if not listed:
             raise InputError("a sequence needs at least one state")
-        chain = {
+        linked = {
             str(i): replace(node, edges=(Edge(1, str(min(i + 1, len(listed)))),))
             for i, node in enumerate(listed, 1)
         }
-        return cls(nodes=chain, start={"1": 1}, **{"horizon": len(listed), **fields})
+        return cls(nodes=linked, start={"1": 1}, **{"horizon": len(listed), **fields})
 
     def edges(self, name: str, action: Hashable) -> tuple[Edge, ...]:
         node = self.nodes[name]
@@ -135,6 +136,19 @@ class Environment:
     def __repr__(self) -> str:
         expert = "" if self.expert is None else f", expert {show(self.expert)}"
         return f"<Environment: {counted(len(self.nodes), 'node')}{expert}>"
+
+    def _repr_html_(self) -> str:
+        rows = []
+        for name, node in islice(self.nodes.items(), _SHOWN):
+            edges = chain(node.edges, *node.actions.values())
+            following = ", ".join(dict.fromkeys("(start)" if e.terminal else e.to for e in edges))
+            punisher = "" if node.alternative is None else node.alternative
+            rows.append((name, node.state, following, punisher))
+        header = ("node", "state", "leads to", "policy that punishes a guess")
+        width = 4 if any(row[3] != "" for row in rows) else 3
+        rest = [f"the first {_SHOWN} nodes are shown"] if len(self.nodes) > _SHOWN else []
+        grid = Grid(header[:width], [row[:width] for row in rows])
+        return as_html([repr(self).strip("<>"), *self.notes, grid, *rest])
 
 
 def sampler(items: Sequence[_T], chances: Iterable[Number], rng: random.Random) -> Callable[[], _T]:

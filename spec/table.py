@@ -13,9 +13,11 @@ from numpy.typing import NDArray
 
 from .classes import FiniteClass, Names
 from .errors import InputError
-from .values import counted, hashable, plain, quote, show
+from .results import Grid, as_html
+from .values import counted, hashable, label, plain, quote, show
 
 MAX_CELLS = 50_000_000
+_SHOWN = 20
 
 
 def check_size(policies: int, states: int) -> None:
@@ -131,6 +133,13 @@ class Table(FiniteClass):
     def summary(self) -> str:
         sizes = {"policy": self.policies, "state": self.states, "action": self.actions}
         return ", ".join(counted(len(items), noun) for noun, items in sizes.items())
+
+    def _repr_html_(self) -> str:
+        states = self.states[:_SHOWN]
+        rows = [[p, *(self.action(p, s) for s in states)] for p in self.policies[:_SHOWN]]
+        cut = max(self.codes.shape) > _SHOWN
+        rest = [f"at most {_SHOWN} policies and {_SHOWN} states are shown"] if cut else []
+        return as_html([self.summary, Grid(["", *map(label, states)], rows), *rest])
 
 
 def mask_of(flags: NDArray[np.bool_]) -> int:

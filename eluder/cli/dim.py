@@ -7,7 +7,7 @@ from eluder.questions import MEASURES
 from eluder.spec import DEFAULT_TIMEOUT, Result
 
 from .frame import Subject, command
-from .options import Center, Engine, Epsilon, Error, Timeout
+from .options import Center, Engine, Epsilon, Error, Plot, Timeout
 
 MEASURE_HELP = f"{', '.join(MEASURES)} or all."
 
@@ -26,6 +26,7 @@ def dim(
     smtlib: Annotated[
         str | None, Option(metavar="FILE", help="Write Z3's deciding query for a second solver.")
     ] = None,
+    plot: Plot = None,
     timeout: Timeout = DEFAULT_TIMEOUT,
 ) -> Result:
     """A dimension with its witness. Without a centre, the maximum over centres."""
@@ -38,5 +39,6 @@ def dim(
         engine=engine,
         certificate=certificate,
         smtlib=smtlib,
+        plot=plot,
         timeout=timeout,
     )

@@ -6,7 +6,7 @@ from eluder.reinforcement import rmax
 from eluder.spec import DEFAULT_TIMEOUT, Result
 
 from .frame import command
-from .options import Error, Horizon, Options, Seed, Timeout, assignments
+from .options import Error, Horizon, Options, Plot, Seed, Timeout, assignments
 
 
 @command("rmax", "Further")
@@ -33,6 +33,7 @@ def rmax_command(
     horizon: Horizon = None,
     seed: Seed = 0,
     option: Options = None,
+    plot: Plot = None,
     timeout: Timeout = DEFAULT_TIMEOUT,
 ) -> Result:
     """Learn to act in an MDP with KWIK-Rmax."""
@@ -49,5 +50,6 @@ def rmax_command(
         horizon=horizon,
         seed=seed,
         options=assignments(option, "--option"),
+        plot=plot,
         timeout=timeout,
     )

@@ -6,7 +6,7 @@ from eluder.runs import run
 from eluder.spec import DEFAULT_TIMEOUT, Result
 
 from .frame import Subject, command
-from .options import ClaimFlags, Gap, Horizon, LearnerName, Seed, Timeout, WorkerFlags
+from .options import ClaimFlags, Gap, Horizon, LearnerName, Plot, Seed, Timeout, WorkerFlags
 
 
 @command("run")
@@ -29,6 +29,7 @@ def run_command(
     seed: Seed = 0,
     runs: Annotated[int, Option(metavar="N", help="Repeat with consecutive seeds.")] = 1,
     gap: Gap = None,
+    plot: Plot = None,
     timeout: Timeout = DEFAULT_TIMEOUT,
 ) -> Result:
     """Run a learner, and count its queries and wrong actions."""
@@ -43,6 +44,7 @@ def run_command(
         seed=seed,
         runs=runs,
         gap=gap,
+        plot=plot,
         timeout=timeout,
         **claim.keywords,
         **vars(workers),

@@ -1,4 +1,3 @@
-import sys
 from collections.abc import Iterable
 from dataclasses import dataclass
 from typing import Annotated
@@ -6,11 +5,12 @@ from typing import Annotated
 from typer import Option
 
 from eluder.spec import DEFAULT_TIMEOUT, Block, Result
-from eluder.sweeps import Sweep, sweep
+from eluder.sweep_results import Sweep
+from eluder.sweeps import sweep
 
 from .dim import MEASURE_HELP
 from .frame import command
-from .options import Center, ClassName, Engine, Epsilon, Error, assignments
+from .options import Center, ClassName, Engine, Epsilon, Error, Plot, WorkerFlags, assignments
 
 
 @dataclass(frozen=True, kw_only=True, repr=False)
@@ -19,13 +19,10 @@ class _AsCsv(Sweep):
         return self.to_csv().splitlines()
 
 
-def _show_progress(so_far: Sweep) -> None:
-    print(f"\r{len(so_far.rows)} of {so_far.planned} rows", end="", file=sys.stderr, flush=True)
-
-
 @command("sweep")
 def sweep_command(
     source: ClassName,
+    workers: WorkerFlags,
     set: Annotated[
         list[str] | None,
         Option(
@@ -44,26 +41,23 @@ def sweep_command(
         str | None,
         Option("--output", "-o", metavar="FILE", help="A .csv or .json, saved row by row."),
     ] = None,
+    plot: Plot = None,
     timeout: Annotated[
         float, Option(metavar="SECONDS", help="For each dimension. inf means no limit.")
     ] = DEFAULT_TIMEOUT,
 ) -> Result:
     """Dimensions as constants vary."""
-    terminal = sys.stderr.isatty()
-    try:
-        result = sweep(
-            source,
-            set=assignments(set, "--set"),
-            measure=",".join(measure or ["eluder"]),
-            center=center,
-            epsilon=epsilon,
-            error=error,
-            engine=engine,
-            output=output,
-            timeout=timeout,
-            progress=_show_progress if terminal else None,
-        )
-    finally:
-        if terminal:
-            print("\r" + " " * 30, end="\r", file=sys.stderr)
+    result = sweep(
+        source,
+        set=assignments(set, "--set"),
+        measure=",".join(measure or ["eluder"]),
+        center=center,
+        epsilon=epsilon,
+        error=error,
+        engine=engine,
+        output=output,
+        plot=plot,
+        timeout=timeout,
+        **vars(workers),
+    )
     return _AsCsv(**vars(result)) if csv else result

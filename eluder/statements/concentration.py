@@ -17,7 +17,7 @@ _WALKS = "walks of 1 to 60 centred coin flips with chances 1/2, 1/5 and 9/10"
 
 
 def _reaches(chance: Fraction, steps: int, level: float) -> Fraction:
-    """The chance that the sum of centred flips is ever at least ``level``: the best time to stop."""
+    """The chance that the sum of centred flips ever reaches ``level``, the best time to stop."""
     below, reached = {0: Fraction(1)}, Fraction(0)
     for step in range(1, steps + 1):
         spread = {

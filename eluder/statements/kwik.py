@@ -68,7 +68,7 @@ def theorem_3_3(learner: Callable[..., Any] = KwikLinear) -> Finding:
     error, epsilon = Fraction(1, 4), Fraction(1, 4)
     for d in (1, 2):
         inputs = list(product([Fraction(i, 2) for i in (1, -1, 0, 2, -2)], repeat=d))
-        theta = [rng.choice([-1, _HALF, 1]) for _ in range(d)]
+        theta = [Fraction(rng.choice([-2, 1, 2]), 2) for _ in range(d)]
         target = {
             x: sum(a * b for a, b in zip(theta, x, strict=True)) + rng.choice([-error, error])
             for x in inputs
@@ -114,7 +114,8 @@ def _forces_every_vertex(d: int, bound: Number, epsilon: Number) -> bool:
 @claim(KWIK, "Theorem 3.5")
 def theorem_3_5(condition: Callable[[int, Number, Number], bool] = _forces_every_vertex) -> Finding:
     held = True
-    for d, bound, epsilon in product((3, 4), (_HALF, 100), (Fraction(9, 20), 1, 2)):
+    slacks = [Fraction(twentieths, 20) for twentieths in (9, 20, 40)]
+    for d, bound, epsilon in product((3, 4), (_HALF, Fraction(100)), slacks):
         world = HypercubeVertices(d, error=1, bound=bound, epsilon=epsilon)
         forced = all(run(_Stops(k, 0), world, horizon=k + 1).mistakes for k in range(2 ** (d - 1)))
         held &= forced == condition(d, bound, epsilon)

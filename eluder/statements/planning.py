@@ -86,8 +86,8 @@ def claim_5_4(factor: float = 2) -> Finding:
             held &= bool((actual >= planned - factor * _V_MAX * escape - _MARGIN).all())
     return judged(
         held,
-        "the L-step value loses at most 2 Vmax times the chance of meeting an unknown pair, even if "
-        "the agent then does its worst",
+        "the L-step value loses at most 2 Vmax times the chance of meeting an unknown pair, even "
+        "if the agent then does its worst",
         f"{_RANDOM}; L from 1 to 8",
     )
 
@@ -163,7 +163,8 @@ def theorem_5_6(model: Callable[..., Any] = AveragingModel) -> Finding:
         and result.possible_mistakes <= sure.mistakes,
         "KWIK-Rmax with a wrong model class keeps within a bound that is not vacuous",
         "four deterministic arms averaged in two cells, so D = 1/100; gamma = 0.1, 5,000 samples",
-        f"{result.possible_mistakes} steps lost over {sure.epsilon:.3f}, of {sure.mistakes:.0f} allowed",
+        f"{result.possible_mistakes} steps lost over {sure.epsilon:.3f}, "
+        f"of {sure.mistakes:.0f} allowed",
     )
 
 

@@ -3,7 +3,7 @@
 from .formula import MAX_LISTED, Formula
 from .measures import CENTRED_MEASURES, DISCRETE_MEASURES, REAL_MEASURES, Fork, PairLink, Shattered
 from .points import Points, Scaled, pairwise, tabulate
-from .reading import from_formula, load_formula
+from .reading import from_formula, load_formula, parse_formula
 from .reduction import Reduction, distinct_rows, listed_points, listed_reduction
 from .terms import Point, Program, Term
 from .variables import Domain, Slot
@@ -31,5 +31,6 @@ __all__ = [
     "listed_reduction",
     "load_formula",
     "pairwise",
+    "parse_formula",
     "tabulate",
 ]

@@ -27,6 +27,11 @@ def load_formula(path: PathLike, constants: Mapping[str, object]) -> Formula:
     """The class in a TOML file, with some of its ``[constants]`` set to other values."""
     with about(path):
         text = read_text(path)
+    return parse_formula(path, text, constants)
+
+
+def parse_formula(name: object, text: str, constants: Mapping[str, object]) -> Formula:
+    with about(name):
         try:
             document = tomllib.loads(text, parse_float=Decimal)
         except RecursionError:

@@ -1,7 +1,6 @@
 import csv
 import io
 import json
-import pickle
 import signal
 from fractions import Fraction
 
@@ -9,9 +8,8 @@ import pytest
 from typer.testing import CliRunner
 
 from eluder.cli import app
-from eluder.questions import questions
 from eluder.spec import InputError, PolicyClass
-from eluder.sweeps import sweep, sweep_row
+from eluder.sweeps import sweep
 
 FORMULA = """action = "label if x >= t else 'no'"
 [constants]
@@ -65,12 +63,6 @@ def test_functions(tmp_path):
         assert [row.measures["eluder"].value for row in rows] == [1, 2, 3]
 
 
-def test_a_row_can_be_computed_elsewhere(path):
-    arguments = (path, {"top": 9}, questions(["all"], "t=1", None, "auto"), 60)
-    row = pickle.loads(pickle.dumps(sweep_row(*pickle.loads(pickle.dumps(arguments)))))
-    assert row.measures["threshold"].value == 2 and row.measures["star"].center.t == 1
-
-
 def test_bounds_are_marked(path):
     result = sweep(path, set={"n": [5]}, timeout=0)
     assert result.exit_code == 3 and "0 to 4 (bounds)" in str(result)
@@ -95,7 +87,7 @@ def test_ctrl_c_keeps_the_finished_rows(tmp_path):
 
     result = sweep(make, set={"n": "2..9"}, output=tmp_path / "rows.csv")
     assert [row.measures["eluder"].value for row in result.rows[:2]] == [1, 2]
-    assert result.exit_code == 3 and "interrupted after 3 of 8 rows" in str(result)
+    assert result.exit_code == 3 and "interrupted after 2 of 8 rows" in str(result)
     assert (tmp_path / "rows.csv").read_text() == result.to_csv()
 
 
