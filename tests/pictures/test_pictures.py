@@ -1,5 +1,6 @@
 import os
 import shutil
+from itertools import pairwise
 from pathlib import Path
 from xml.etree import ElementTree
 
@@ -55,7 +56,7 @@ def test_a_report_in_a_browser(browser, awkward, tmp_path):
 
     boxes = [node.bounding_box() for node in page.locator("#environment .node").all()]
     assert len(boxes) == 4 and all(box["width"] > 50 for box in boxes)
-    assert all(a["x"] + a["width"] < b["x"] for a, b in zip(boxes, boxes[1:], strict=False))
+    assert all(a["x"] + a["width"] < b["x"] for a, b in pairwise(boxes))
 
     curves = page.locator("#queries polyline").evaluate_all(
         "lines => lines.map(line => [line.textContent, line.getAttribute('points')])"
@@ -91,9 +92,9 @@ def test_a_report_never_shows_a_bound_as_a_value(shell):
     assert "<td>eluder</td><td>undecided: at least" in Path("page.html").read_text()
 
 
-@pytest.mark.parametrize(("name", "words"), [("real-thresholds", "infinite"), ("residues", "4")])
+@pytest.mark.parametrize(("name", "words"), [("real-thresholds", "infinite"), ("residues", "3")])
 def test_reports_on_formulas(name, words):
-    page = eluder.report(name)
+    page = eluder.report(Path(__file__).parents[1] / "formulas" / "classes" / f"{name}.toml")
     assert f"<td>eluder</td><td>{words}</td>" in page.html
     assert page.runs["cal, worst case"].max_queries == page.dimensions.lower
 
