@@ -6,6 +6,7 @@ a checker can merge histories. Among many they are arrays.
 """
 
 from collections.abc import Callable, Hashable, Sequence
+from fractions import Fraction
 from functools import lru_cache
 from operator import add
 from typing import Any
@@ -82,11 +83,15 @@ class Eliminator:
         if size > MAX_POLICIES:
             raise InputError(f"{name} takes at most {MAX_POLICIES:,} policies, not {size:,}")
         self.policy_class = policy_class
-        self.delta = exact(delta, "--delta")
+        self._delta = exact(delta, "--delta").as_integer_ratio()
         if not 0 < self.delta < 1:
             raise InputError(f"{name} needs --delta above 0 and below 1, not {quote(delta)}")
         self._survivors = (1 << size) - 1
         self._wins = Tournament(size) if size > FEW else (0,) * size**2
+
+    @property
+    def delta(self) -> Fraction:
+        return Fraction(*self._delta)
 
     @property
     def survivors(self) -> tuple[Hashable, ...]:

@@ -2,6 +2,7 @@
 
 import copy
 from collections.abc import Callable, Hashable, Iterable, Iterator, Sequence
+from functools import partial
 from typing import Any, NamedTuple
 
 from eluder.spec import (
@@ -18,11 +19,13 @@ from eluder.spec import (
     call_update,
 )
 
-from .freezing import Inexact, freeze, thaw
+from .flat import Freezer
+from .freezing import Inexact
 from .outside import Outside
 
 MAX_DRAWS = 200
 MAX_STATES = 3_000_000
+_CLOCK_PERIOD = 8
 _ENDLESS = f"one call of the learner could draw from rng {MAX_DRAWS} times or more"
 
 _Call = tuple[Hashable, ...]
@@ -77,6 +80,7 @@ class Machine:
         self._rng = Script()
         self._outside = Outside(blueprint)
         self._outside.shared[id(self._rng)] = self._rng
+        self._freezer = Freezer(self._outside, [blueprint.policy_class, self._rng])
         self._numbers: dict[Hashable, int] = {}
         self._frozen: dict[int, Hashable] = {}
         self._origins: list[tuple[int, _Call, tuple[int, ...]]] = []
@@ -119,44 +123,46 @@ class Machine:
     def _explore(self, number: int, call: _Call) -> tuple[Move, ...]:
         if (known := self._moves.get((number, call))) is not None:
             return known
-        moves = []
+        if not len(self._moves) % _CLOCK_PERIOD:
+            self.deadline.check()
+        rng = self._rng
+        moves: list[Move] = []
         scripts: list[tuple[int, ...]] = [()]
         while scripts:
-            self.deadline.check()
             learner = self._learner(number)
-            self._rng.follow(scripts.pop())
+            if (draws := scripts.pop()) or rng._draws:
+                self.deadline.check()
+                rng.follow(draws)
             learner, prediction = self._call(learner, call)
-            draws, probability = tuple(self._rng._draws), self._rng._probability
-            if len(draws) >= MAX_DRAWS:  # the learner may have swallowed the exception
-                raise Undecided(_ENDLESS)
-            scripts += self._rng._others
+            if rng._draws:
+                draws = tuple(rng._draws)
+                if len(draws) >= MAX_DRAWS:  # the learner may have swallowed the exception
+                    raise Undecided(_ENDLESS)
+                scripts += rng._others
+                self.randomized |= bool(scripts)
             after = self._number(learner, (number, call, draws))
-            moves.append(Move(after, prediction, probability, draws))
-        self.randomized |= len(moves) > 1
+            moves.append(Move(after, prediction, rng._probability, draws))
         known = self._moves[number, call] = tuple(moves)
         return known
 
     def _call(self, learner: Any, call: _Call) -> tuple[Learner, Hashable | None]:
-        def run() -> tuple[Learner, Hashable | None]:
-            if not call:
-                return self.blueprint.build(self._rng), None
-            if len(call) == 1:
-                policies = self.blueprint.policy_class
-                return learner, call_predict(learner, call[0], policies, self.accuracy)
-            call_update(learner, *call)
+        guarded = self._outside.call
+        if len(call) == 2:
+            guarded(partial(call_update, learner, *call))
             return learner, None
-
-        result: tuple[Learner, Hashable | None] = self._outside.call(run)
-        return result
+        if not call:
+            return guarded(partial(self.blueprint.build, self._rng)), None
+        policies = self.blueprint.policy_class
+        return learner, guarded(partial(call_predict, learner, call[0], policies, self.accuracy))
 
     def _number(self, learner: Learner, origin: tuple[int, _Call, tuple[int, ...]]) -> int:
         own_key: Callable[[], object] | None = getattr(learner, "state_key", None)
-        key = freeze(learner, self._outside) if own_key is None else self._own_key(own_key)
+        key = self._freezer.freeze(learner) if own_key is None else self._own_key(own_key)
         number = self._numbers.get(key)
         if number is None:
             if len(self._frozen) >= MAX_STATES:
                 raise Undecided(f"the learner has over {MAX_STATES:,} states")
-            frozen = key if own_key is None else freeze(learner, self._outside)
+            frozen = key if own_key is None else self._freezer.freeze(learner)
             if not self._origins:
                 self._require_copyable(learner)
             number = self._numbers[key] = len(self._origins)
@@ -190,7 +196,7 @@ class Machine:
         if number == -1 or live == number:
             return learner
         try:
-            return thaw(self._frozen[number], self._outside)
+            return self._freezer.thaw(self._frozen[number])
         except Inexact:
             return self._replay(number, from_scratch=False)
 
@@ -205,7 +211,7 @@ class Machine:
         for ancestor in self._ancestry(number):
             if history and not from_scratch and ancestor in self._frozen:
                 try:
-                    learner = thaw(self._frozen[ancestor], self._outside)
+                    learner = self._freezer.thaw(self._frozen[ancestor])
                     break
                 except Inexact:
                     pass
@@ -214,7 +220,7 @@ class Machine:
             for _, call, draws in reversed(history):
                 self._rng.follow(draws)
                 learner, _ = self._call(learner, call)
-            same = self.trusts_key or freeze(learner, self._outside) == self._frozen[number]
+            same = self.trusts_key or self._freezer.freeze(learner) == self._frozen[number]
         except (Contradiction, IndexError):
             same = False
         if not same:

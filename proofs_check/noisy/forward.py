@@ -16,10 +16,10 @@ from eluder.spec import Deadline, Interval, Number
 from .chain import ASKS, EVENTS, EXCEEDS, FAILS, GIVES_UP, Chain, Key, Row
 
 _EXACT_HORIZON = 300
-_EXACT_STATES, _EXACT_WORK, _EXACT_BITS = 100_000, 200_000, 13_000
-_FINE_STATES, _FINER = 300_000, 10**9
+_EXACT_STATES, _EXACT_WORK, _EXACT_BITS = 100_000, 40_000, 13_000
+_FINE_STATES, _FINER = 50_000, 10**9
 _QUERY_SLACK = Fraction(1, 25)
-_KEPT_ROWS = 100_000
+_KEPT_ROWS = 1000
 
 
 class Chances(NamedTuple):
@@ -78,7 +78,7 @@ class Forward:
                 if front.scale.bit_length() > 2 * self._precision:
                     front = _round(front, self._precision, horizon)
             self._front = front
-            if forget and len(rows) > _KEPT_ROWS + 4 * len(front.masses):
+            if forget and not exact and len(rows) > _KEPT_ROWS + 4 * len(front.masses):
                 rows.clear()
                 machine.forget(key[0] for key in front.masses)
 
