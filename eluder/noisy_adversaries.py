@@ -13,10 +13,13 @@ from eluder.spec import (
     Deadline,
     Edge,
     Environment,
+    Formula,
     InputError,
     Node,
     Number,
+    PolicyClass,
     Table,
+    Undecided,
     counted,
     exact,
     massart_oracle,
@@ -28,17 +31,20 @@ from eluder.spec import (
 )
 
 from .dimensions import eluder_dimension
+from .finite import table_of
 
 MAX_NODES = 500_000
 _USUAL_NODES = 50_000
 _PAPERS_C = 64
 _LEAST_ALPHA = Fraction(1, 100)
 _OPTIONS = {"massart": ["rival"], "stretched": ["rival", "k"], "margin": ["rival", "C"]}
+_ONE_POLICY = "this kind of environment needs two policies that differ, and the class has one"
+_REDUCING_SECONDS = 10
 _WIDE, _SAVED = Context(50), Context(12)
 
 
 def noisy_worst_case(
-    table: Table,
+    policy_class: PolicyClass,
     kind: str,
     center: Hashable | None,
     *,
@@ -57,9 +63,10 @@ def noisy_worst_case(
         raise InputError(f"the option rival is true or false, not {quote(swap)}")
     if delta is not None and not 0 < delta < 1:
         raise InputError(f"--delta must be above 0 and below 1, not {delta}")
-    if len(table.policies) == 1:
-        raise InputError(f"--kind {kind} needs two policies that differ, and this class has one")
-    builder = _Builder(table, center, delta or exact(DEFAULT_DELTA), horizon, engine, deadline)
+    policies = _table_or_formula(policy_class, deadline)
+    if isinstance(policies, Table) and len(policies.policies) == 1:
+        raise InputError(_ONE_POLICY)
+    builder = _Builder(policies, center, delta or exact(DEFAULT_DELTA), horizon, engine, deadline)
     if kind == "massart":
         first, second = builder.massart(read_gap(gap))
     elif kind == "stretched":
@@ -77,12 +84,22 @@ def noisy_worst_case(
     )
 
 
+def _table_or_formula(policies: PolicyClass, deadline: Deadline) -> Table | Formula:
+    """A formula stays one if it has no finite table, or none is found soon."""
+    if not isinstance(policies, Formula):
+        return table_of(policies, deadline)
+    try:
+        return table_of(policies, deadline.within(min(_REDUCING_SECONDS, deadline.remaining / 2)))
+    except Undecided:
+        return policies
+
+
 _Pair = tuple[Environment, Environment]
 
 
 @dataclass(frozen=True)
 class _Builder:
-    table: Table
+    policies: Table | Formula
     center: Hashable | None
     delta: Number
     horizon: int | None
@@ -91,12 +108,13 @@ class _Builder:
 
     def _node(self, state: Hashable, expert: Hashable, other: Hashable, gap: Number) -> Node:
         """The oracle errs only toward ``other``'s action, and never where the two agree."""
-        right, wrong = self.table.action(expert, state), self.table.action(other, state)
+        right, wrong = self.policies.action(expert, state), self.policies.action(other, state)
         return Node(state, oracle=massart_oracle(right, [wrong], gap))
 
     def _enough(self, gap: Number) -> int:
         """The queries at one state after which ``Sequential`` is very likely done with it."""
-        return Sequential(self.table, delta=self.delta).query_bound(gap=gap, dimension=1)
+        size = len(self.policies.policies) if isinstance(self.policies, Table) else 2
+        return Sequential.repeats(size, gap, self.delta)
 
     def _wald(self, gap: Number) -> list[str]:
         bound = wald_bound(gap, self.delta)
@@ -110,8 +128,9 @@ class _Builder:
     def massart(self, gap: Number) -> _Pair:
         from eluder.solver import find_rivalry
 
-        found = find_rivalry(self.table, self.center, self.engine, self.deadline, sharing=False)
-        assert found is not None
+        found = find_rivalry(self.policies, self.center, self.engine, self.deadline, sharing=False)
+        if found is None:
+            raise InputError(_ONE_POLICY)
         notes = [
             f"Theorem 9: state {show(found.disputed)} repeats, and the oracle favours the expert's "
             f"action by {gap} (found by {found.engine})",
@@ -122,7 +141,7 @@ class _Builder:
         first, second = (
             Environment.sequence(
                 [self._node(found.disputed, expert, other, gap)],
-                policy_class=self.table,
+                policy_class=self.policies,
                 expert=expert,
                 horizon=self.horizon or 2 * self._enough(gap),
                 notes=tuple(notes),
@@ -132,10 +151,14 @@ class _Builder:
         return first, second
 
     def stretched(self, gap: Number, k: object) -> _Pair:
-        bounds = eluder_dimension(self.table, self.center, self.engine, self.deadline)
+        bounds = eluder_dimension(self.policies, self.center, self.engine, self.deadline)
         length = len(bounds.witness)
+        if bounds.infinite:
+            raise InputError("the dimension is infinite, so Lemma 13 has no bound to make tight")
         if not length:
-            self.deadline.check()
+            if bounds.status == "bounds":
+                raise Undecided("no eluder sequence was found; raise --timeout")
+            raise InputError(_ONE_POLICY)
         if k is not None:
             repeats = whole(k, "the option k") + 1
         elif self.horizon is not None:
@@ -154,26 +177,27 @@ class _Builder:
         state, rival = bounds.witness[-1]
         others = [Node(node.state, oracle=node.oracle) for node in nodes[:-repeats]]
         others += [self._node(state, rival, bounds.center, gap)] * repeats
+        tight = "is tight" if bounds.status == "exact" else "may be tight"
         note = (
-            f"Lemma 13 is tight here for k = {repeats - 1}: each of the {length} states of an "
+            f"Lemma 13 {tight} here for k = {repeats - 1}: each of the {length} states of an "
             f"eluder sequence comes {counted(repeats, 'time')}"
         )
         first = Environment.sequence(
             nodes,
-            policy_class=self.table,
+            policy_class=self.policies,
             expert=bounds.center,
             horizon=self.horizon or len(nodes),
             forces=bounds,
             parameters={"k": repeats - 1},
             notes=(note,),
         )
-        return first, Environment.sequence(others, policy_class=self.table, expert=rival)
+        return first, Environment.sequence(others, policy_class=self.policies, expert=rival)
 
     def margin(self, alpha: Number, constant: Number) -> _Pair:
         from eluder.solver import find_rivalry
 
         horizon, notes = self._margin_horizon(alpha, constant)
-        found = find_rivalry(self.table, self.center, self.engine, self.deadline, sharing=True)
+        found = find_rivalry(self.policies, self.center, self.engine, self.deadline, sharing=True)
         if found is None:
             which = "no two policies" if self.center is None else "the centre and no other policy"
             raise InputError(
@@ -198,7 +222,7 @@ class _Builder:
                     for name in start
                 },
                 start=start,
-                policy_class=self.table,
+                policy_class=self.policies,
                 expert=expert,
                 horizon=horizon,
                 parameters={"C": constant},

@@ -95,13 +95,19 @@ class Sequential(Eliminator):
         L = ln((N - 1)/delta). ``dimension`` is e at the optimal policy; without it,
         min(states, policies - 1) stands in.
         """
+        repeats = self.repeats(len(self.policy_class.policies), gap, self.delta)
+        return self._lemma_13(repeats - 1, horizon, dimension)
+
+    @staticmethod
+    def repeats(policies: int, gap: float | Number, delta: Number) -> int:
+        """The m of ``query_bound``, for any class of that many policies."""
         size = read_gap(gap)
         if size < _SMALLEST_GAP:
             raise InputError(f"--gap must be at least 1e-100 here, not {quote(gap)}")
-        ln = max(0.0, math.log(self._level[0]) - math.log(self._level[1]))
+        ln = math.log(max(1, policies - 1) * delta.denominator) - math.log(delta.numerator)
 
         def too_few(m: int) -> bool:
             needed = math.sqrt(2 * ln) + math.sqrt(2 * (ln + math.log(m + 1)))
             return size * math.sqrt(m) < _SAFE * needed
 
-        return self._lemma_13(last_true(too_few), horizon, dimension)
+        return last_true(too_few) + 1

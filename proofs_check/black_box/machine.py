@@ -25,6 +25,8 @@ from .outside import Outside
 
 MAX_DRAWS = 200
 MAX_STATES = 3_000_000
+GAVE_UP = -2
+"""In place of a state, after a ``Contradiction``."""
 _CLOCK_PERIOD = 8
 _ENDLESS = f"one call of the learner could draw from rng {MAX_DRAWS} times or more"
 
@@ -71,9 +73,13 @@ class Machine:
 
     Every method raises ``LearnerError`` if the learner cannot be treated this way, and
     ``Undecided`` once the deadline or ``MAX_STATES`` is reached. Call ``audit`` before a ``holds``.
+    A ``Contradiction`` passes through or, if ``noisy``, is one outcome, which leads to ``GAVE_UP``.
     """
 
-    def __init__(self, blueprint: Blueprint, accuracy: Accuracy, deadline: Deadline) -> None:
+    def __init__(
+        self, blueprint: Blueprint, accuracy: Accuracy, deadline: Deadline, *, noisy: bool = False
+    ) -> None:
+        self._noisy = noisy
         self.blueprint, self.accuracy, self.deadline = blueprint, accuracy, deadline
         self.trusts_key = False
         self.randomized = False
@@ -97,7 +103,6 @@ class Machine:
         return self._explore(number, (state,))
 
     def update(self, number: int, state: Hashable, answer: Hashable) -> tuple[Move, ...]:
-        """``Contradiction`` passes through if the learner raises it."""
         return self._explore(number, (state, answer))
 
     def forget(self, keep: Iterable[int]) -> None:
@@ -133,14 +138,19 @@ class Machine:
             if (draws := scripts.pop()) or rng._draws:
                 self.deadline.check()
                 rng.follow(draws)
-            learner, prediction = self._call(learner, call)
+            try:
+                learner, prediction = self._call(learner, call)
+            except Contradiction:
+                if not (self._noisy and call):
+                    raise
+                learner = prediction = None
             if rng._draws:
                 draws = tuple(rng._draws)
                 if len(draws) >= MAX_DRAWS:  # the learner may have swallowed the exception
                     raise Undecided(_ENDLESS)
                 scripts += rng._others
                 self.randomized |= bool(scripts)
-            after = self._number(learner, (number, call, draws))
+            after = GAVE_UP if learner is None else self._number(learner, (number, call, draws))
             moves.append(Move(after, prediction, rng._probability, draws))
         known = self._moves[number, call] = tuple(moves)
         return known

@@ -6,9 +6,9 @@ from collections.abc import Hashable, Mapping
 from fractions import Fraction
 from typing import Any, NamedTuple
 
-from eluder.spec import Contradiction, Environment, Number
+from eluder.spec import Environment, Number
 
-from ..black_box import Machine
+from ..black_box.machine import GAVE_UP, Machine
 
 ASKS, FAILS, EXCEEDS, GIVES_UP = EVENTS = range(4)
 """A query; a run's first failure; its first query past the limit; a ``Contradiction``."""
@@ -63,12 +63,10 @@ class Chain:
         moves: dict[Key, Number] = defaultdict(int)
         events: dict[int, Number] = defaultdict(int)
         for sight in sights:
-            try:
-                predictions = self.machine.predict(number, sight.state)
-            except Contradiction:
-                self._give_up(events, failed, sight.weight)
-                continue
-            for after, action, chance, _ in predictions:
+            for after, action, chance, _ in self.machine.predict(number, sight.state):
+                if after == GAVE_UP:
+                    self._give_up(events, failed, chance * sight.weight)
+                    continue
                 if action is None:
                     events[ASKS] += chance * sight.weight
                     if queries == self.limit:
@@ -105,14 +103,12 @@ class Chain:
         """Tell the learner each answer. It takes ``action`` or, if that is None, the answer."""
         number, _, failed, queries = key
         for answer, weight in sight.answers:
-            try:
-                updates = self.machine.update(number, sight.state, answer)
-            except Contradiction:
-                self._give_up(events, failed, chance * weight)
-                continue
             place = self._after(sight.name, answer if action is None else action)
-            for after, _, share, _ in updates:
-                moves[after, place, failed, queries] += chance * share * weight
+            for after, _, share, _ in self.machine.update(number, sight.state, answer):
+                if after == GAVE_UP:
+                    self._give_up(events, failed, chance * share * weight)
+                else:
+                    moves[after, place, failed, queries] += chance * share * weight
 
     @staticmethod
     def _give_up(events: dict[int, Number], failed: bool, weight: Number) -> None:

@@ -5,9 +5,11 @@ that is cheap. Past that they are rounded down and the lightest are dropped, and
 goes into the upper bounds, as if it failed and asked at every remaining step.
 """
 
+import gc
 import math
 from collections import defaultdict
-from collections.abc import Hashable
+from collections.abc import Hashable, Iterator
+from contextlib import contextmanager
 from fractions import Fraction
 from typing import NamedTuple
 
@@ -20,6 +22,17 @@ _EXACT_STATES, _EXACT_WORK, _EXACT_BITS = 100_000, 40_000, 13_000
 _FINE_STATES, _FINER = 50_000, 10**9
 _QUERY_SLACK = Fraction(1, 25)
 _KEPT_ROWS = 1000
+
+
+@contextmanager
+def rare_collections() -> Iterator[None]:
+    """Millions of small tuples are made, and scanning them for cycles is wasted time."""
+    before = gc.get_threshold()
+    gc.set_threshold(200_000, *before[1:])
+    try:
+        yield
+    finally:
+        gc.set_threshold(*before)
 
 
 class Chances(NamedTuple):
@@ -58,10 +71,10 @@ class Forward:
         )
         self._front = _Front(0, 1, {}, (0,) * len(EVENTS), 1, horizon, True)
 
-    def run(self, deadline: Deadline, *, forget: bool = True) -> None:
+    def run(self, deadline: Deadline, *, forget: bool = True, rough: bool = False) -> None:
         """If ``forget``, the machine lets go of learner states that the run has left behind."""
         machine, horizon = self.chain.machine, self.horizon
-        known, work, exact = len(machine), 0, True
+        known, work, exact = len(machine), 0, not rough
         rows: dict[Key, Row] = {}
         unit, moves, _ = self.chain.start()
         front = self._front = _Front(0, unit, dict(moves), self._front.totals)
@@ -74,7 +87,8 @@ class Forward:
                 exact = False
             if not exact:
                 budget = self._allowance * front.step / horizon
-                front = _drop(front, budget / (_FINER if states < _FINE_STATES else 1), horizon)
+                fine = states < _FINE_STATES and not rough
+                front = _drop(front, budget / (_FINER if fine else 1), horizon)
                 if front.scale.bit_length() > 2 * self._precision:
                     front = _round(front, self._precision, horizon)
             self._front = front

@@ -13,9 +13,9 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from eluder.spec import Contradiction, Deadline, Number, Table
+from eluder.spec import Deadline, Number, Table
 
-from ..black_box import Machine
+from ..black_box.machine import GAVE_UP, Machine
 
 ASK, GIVE_UP = -1, -2
 """In place of an action's code, and of a learner state's index."""
@@ -84,15 +84,12 @@ class Graph:
         self.depth += 1
 
     def _expand(self, number: int, state: Hashable) -> None:
-        try:
-            moves = self.machine.predict(number, state)
-        except Contradiction:
-            self.predictions.add([(1, GIVE_UP)])
-            self.after.append(GIVE_UP)
-            return
         outcomes = []
-        for after, action, chance, _ in moves:
-            if action is None:
+        for after, action, chance, _ in self.machine.predict(number, state):
+            if after == GAVE_UP:
+                outcomes.append((chance, GIVE_UP))
+                self.after.append(GIVE_UP)
+            elif action is None:
                 outcomes.append((chance, ASK))
                 self.after.append(len(self.updates.starts) // len(self._codes))
                 for answer in self._codes:
@@ -104,11 +101,10 @@ class Graph:
         self.predictions.add(outcomes)
 
     def _learn(self, number: int, state: Hashable, answer: Hashable) -> list[tuple[Number, int]]:
-        try:
-            moves = self.machine.update(number, state, answer)
-        except Contradiction:
-            return [(1, GIVE_UP)]
-        return [(move.probability, self._index(move.after)) for move in moves]
+        return [
+            (chance, GIVE_UP if after == GAVE_UP else self._index(after))
+            for after, _, chance, _ in self.machine.update(number, state, answer)
+        ]
 
 
 class Play(NamedTuple):

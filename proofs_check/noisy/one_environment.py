@@ -23,7 +23,7 @@ from eluder.spec import (
 
 from ..black_box import Machine
 from .chain import EXCEEDS, FAILS, GIVES_UP, Chain
-from .forward import Chances, Forward
+from .forward import Chances, Forward, rare_collections
 
 _TINY = Fraction(1, 10**100)
 
@@ -38,14 +38,18 @@ def check_environment(
     accuracy: Accuracy = Accuracy(),  # noqa: B008 (it is immutable)
     max_queries: int | None = None,
     relaxed: bool = False,
+    rough: bool = False,
 ) -> NoisyReport:
-    """Whether the chance of a failure, and that of too many queries, are each at most ``delta``."""
-    machine = Machine(blueprint, accuracy, deadline)
+    """Whether the chance of a failure, and that of too many queries, are each at most ``delta``.
+
+    If ``rough``, the figures are only as narrow as the verdicts are likely to need.
+    """
+    machine = Machine(blueprint, accuracy, deadline, noisy=True)
     forward = Forward(Chain(machine, environment, max_queries, relaxed), horizon, delta)
     stopped = None
     try:
-        with deadline.enforced():
-            forward.run(deadline)
+        with deadline.enforced(), rare_collections():
+            forward.run(deadline, rough=rough)
     except Undecided as error:
         stopped = str(error)
     found = forward.chances(stopped)

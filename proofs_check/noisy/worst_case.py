@@ -29,7 +29,7 @@ from eluder.spec import (
 from ..black_box import Machine
 from .chain import FAILS, Chain
 from .environments import repeated_states, steered
-from .forward import Chances, Forward
+from .forward import Chances, Forward, rare_collections
 from .graph import Game, Graph
 from .one_environment import exceeds, giving_up, vacuity, wald_bound
 
@@ -42,9 +42,10 @@ _CLOSE = 1 + Fraction(1, 10**6)
 def check_massart(
     blueprint: Blueprint, table: Table, gap: Number, horizon: int, delta: Number, deadline: Deadline
 ) -> NoisyReport:
-    search = _Search(Machine(blueprint, Accuracy(), deadline), table, gap, horizon, delta)
+    machine = Machine(blueprint, Accuracy(), deadline, noisy=True)
+    search = _Search(machine, table, gap, horizon, delta)
     try:
-        with deadline.enforced():
+        with deadline.enforced(), rare_collections():
             search.run(deadline)
     except Undecided as error:
         search.stopped = str(error)

@@ -1,7 +1,7 @@
 """Two policies that differ at a state (Theorem 9) and agree at another (Theorem 12).
 
-For Z3 a policy is a few bit vectors over the states, one for each binary digit of the actions'
-codes. Two policies differ wherever some pair of their vectors does.
+For Z3 a policy of a table is a few bit vectors over the states, one for each binary digit of
+the actions' codes. Two policies differ wherever some pair of their vectors does.
 """
 
 from collections.abc import Hashable
@@ -12,8 +12,10 @@ from typing import NamedTuple
 import numpy as np
 import z3
 
-from eluder.spec import Deadline, Table, mask_of
+from eluder.spec import Deadline, Formula, Table, mask_of
 
+from ..formulas.queries import Query
+from ..formulas.smtlib import Encoding, literals, names, negated, unknowns
 from ..z3_calls import satisfiable
 
 _Z3_CELLS = 10_000
@@ -29,9 +31,16 @@ class Rivalry(NamedTuple):
 
 
 def find_rivalry(
-    table: Table, center: Hashable | None, engine: str, deadline: Deadline, *, sharing: bool
+    table: Table | Formula,
+    center: Hashable | None,
+    engine: str,
+    deadline: Deadline,
+    *,
+    sharing: bool,
 ) -> Rivalry | None:
     """None if the class has none. With ``sharing``, the two must also agree at some state."""
+    if isinstance(table, Formula):
+        return _in_formula(table, center, sharing, deadline)
     if engine == "auto":
         engine = "z3" if table.codes.size <= _Z3_CELLS else "search"
     centers = range(len(table.policies)) if center is None else [table.row(center)]
@@ -48,6 +57,31 @@ def find_rivalry(
         table.states[same.argmax()] if sharing else None,
         engine,
     )
+
+
+def _in_formula(
+    formula: Formula, center: Hashable | None, sharing: bool, deadline: Deadline
+) -> Rivalry | None:
+    encoding, params = Encoding(formula), formula.params
+    domains = [params, params, formula.state, formula.state]
+    groups = [unknowns(domain, f"point{k}") for k, domain in enumerate(domains)]
+    query = Query(deadline, encoding.definitions, *map(encoding.introduce, domains, groups))
+    first, second, disputed, shared = map(names, groups)
+    if center is not None:
+        values = literals(params, formula.point(params, center))
+        query.add(*(f"(assert (= {a} {b}))" for a, b in zip(first, values, strict=True)))
+    query.add(f"(assert {negated(encoding.agree(first, second, disputed))})")
+    if sharing:
+        query.add(f"(assert {encoding.agree(first, second, shared)})")
+    point = query.solution([unknown for group in groups for unknown in group])
+    if point is None:
+        return None
+    numbers = iter(point)
+    one, other, *states = (d.record(tuple(next(numbers) for _ in d.slots)) for d in domains)
+    same = [formula.action(one, state) == formula.action(other, state) for state in states]
+    if same[0] or (sharing and not same[1]):
+        raise AssertionError("the solver's policies are not as asked")
+    return Rivalry(one, other, states[0], states[1] if sharing else None, "z3")
 
 
 def _by_search(

@@ -76,11 +76,19 @@ class NoisyReport(Report):
     """Whether the learner was seen to act without asking. If not, ``holds`` says little."""
     wald_bound: float | None = None
     """Wald's lower bound on any reliable learner's expected queries, at an unbounded horizon."""
+    query_bound: int | None = None
+    """What a built-in learner's theorem allows it, with high probability."""
     where: str = "in this environment"
     """What the two figures describe."""
 
     def _facts(self) -> Mapping[str, object]:
-        keys = ("failure_probability", "expected_queries", "acted_unasked", "wald_bound", "where")
+        keys: tuple[str, ...] = (
+            "failure_probability",
+            "expected_queries",
+            "acted_unasked",
+            "wald_bound",
+        )
+        keys += ("query_bound", "where")
         return {**super()._facts(), **{key: getattr(self, key) for key in keys}}
 
     def _figures(self) -> Iterable[Block]:
