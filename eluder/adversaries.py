@@ -94,7 +94,7 @@ def worst_case(
             from .noisy import noisy_worst_case
 
             environment = noisy_worst_case(
-                table_of(policies, deadline),
+                policies,
                 kind,
                 chosen,
                 gap=gap,

@@ -17,6 +17,7 @@ from eluder.spec import (
     Table,
     counted,
     exact,
+    is_noisy,
     oracle_gap,
     reachable_nodes,
     read_gap,
@@ -48,8 +49,7 @@ def check_in_environment(
     delta = terms.delta
     notes: list[str] = []
     if delta is None:
-        noisy = any(len(environment.answers(name)) > 1 for name in reachable_nodes(environment))
-        delta, notes = (exact(DEFAULT_DELTA), [_ASSUMED]) if noisy else (0, [])
+        delta, notes = (exact(DEFAULT_DELTA), [_ASSUMED]) if is_noisy(environment) else (0, [])
     report = check_environment(
         blueprint,
         environment,

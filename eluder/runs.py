@@ -44,6 +44,7 @@ from .blueprints import (
 )
 from .finite import table_of
 from .loading import ClassLike, load, load_environment
+from .noisy import promise_in
 from .parallel import Workers
 from .pictures import figure_writer
 from .traces import Runs, Tally, Trace
@@ -85,14 +86,19 @@ class Experiment:
         time, mistakes, query_times = 0, 0, []
         total: Number = 0
         rounds = interact(learner, self.world, self.horizon, seed, self.accuracy, self.relaxed)
-        for time, (step, reward) in enumerate(rounds, 1):
-            if step.asked:
-                query_times.append(time)
-            mistakes, total = mistakes + step.wrong, total + reward
-            if steps is not None:
-                steps.append(step)
-            if deadline.interrupted:
-                break
+        try:
+            for time, (step, reward) in enumerate(rounds, 1):
+                if step.asked:
+                    query_times.append(time)
+                mistakes, total = mistakes + step.wrong, total + reward
+                if steps is not None:
+                    steps.append(step)
+                if deadline.interrupted:
+                    break
+        except spec.Contradiction:  # among many runs under noise, it is one way to fail
+            if steps is not None or not spec.is_noisy(self.world):
+                raise
+            return Tally(time, tuple(query_times), mistakes, total, gave_up=True)
         return Tally(time, tuple(query_times), mistakes, total)
 
     def __call__(self, seeds: range) -> list[Tally]:
@@ -270,6 +276,8 @@ def _perform(
     world = experiment.world
     class_hash = world.policy_class.class_hash if world.policy_class else None
     notes = list(getattr(world, "notes", ()))
+    if isinstance(world, Environment):
+        notes += promise_in(experiment.learner, world, experiment.horizon)[1]
     if runs > 1:
         seeds, size = range(seed, seed + runs), -(-runs // _PARTS)
         parts = [seeds[start : start + size] for start in range(0, runs, size)]

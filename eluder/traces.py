@@ -17,12 +17,14 @@ class Tally(NamedTuple):
     query_times: tuple[int, ...]
     mistakes: int
     reward: Number
+    gave_up: bool = False
+    """Whether a noisy answer made the learner raise ``Contradiction``, which ended the run."""
 
     @classmethod
     def read(cls, data: Mapping[str, Any]) -> "Tally":
         """From its JSON form."""
         times = tuple(data["query_times"])
-        return cls(data["steps"], times, data["mistakes"], exact(data["reward"]))
+        return cls(data["steps"], times, data["mistakes"], exact(data["reward"]), data["gave_up"])
 
 
 @dataclass(frozen=True, kw_only=True, repr=False)
@@ -47,8 +49,8 @@ class Runs(Result):
 
     @property
     def failures(self) -> int:
-        """The runs with a wrong unasked action."""
-        return sum(tally.mistakes > 0 for tally in self.tallies)
+        """The runs with a wrong unasked action, and those in which the learner gave up."""
+        return sum(tally.mistakes > 0 or tally.gave_up for tally in self.tallies)
 
     @property
     def failure_interval(self) -> tuple[float, float]:
@@ -83,13 +85,15 @@ class Runs(Result):
 
     def _blocks(self) -> Iterable[Block]:
         low, high = self.failure_interval
+        gave_up = sum(tally.gave_up for tally in self.tallies)
+        fault = f" or a Contradiction (which ended {gave_up})" if gave_up else ""
         yield (
             f"{counted(self.runs, 'run')}: {self.mean_queries:.6g} queries on average, "
             f"at most {self.max_queries}"
         )
         yield (
-            f"{self.failures} with a wrong unasked action; the failure rate is from {low:.3g} to "
-            f"{high:.3g} with {CONFIDENCE:.0%} confidence (a sample, not a proof)"
+            f"{self.failures} with a wrong unasked action{fault}; the failure rate is from "
+            f"{low:.3g} to {high:.3g} with {CONFIDENCE:.0%} confidence (a sample, not a proof)"
         )
         yield from self._remarks()
 

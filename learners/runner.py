@@ -5,6 +5,7 @@ from collections.abc import Iterator
 
 from eluder.spec import (
     Accuracy,
+    Contradiction,
     Learner,
     Number,
     Step,
@@ -30,9 +31,14 @@ def interact(
             return
         prediction = call_predict(learner, state, world.policy_class, accuracy)
         truth, answer, reward = play.respond(prediction)
-        if prediction is None or relaxed:
-            call_update(learner, state, answer)
         if prediction is None:
-            yield Step(state, True, answer, truth, False), reward
+            step = Step(state, True, answer, truth, False)
         else:
-            yield Step(state, False, prediction, truth, accuracy.wrong(prediction, truth)), reward
+            step = Step(state, False, prediction, truth, accuracy.wrong(prediction, truth))
+        try:
+            if prediction is None or relaxed:
+                call_update(learner, state, answer)
+        except Contradiction:
+            yield step, reward  # it was taken, and counts, though none can follow
+            raise
+        yield step, reward

@@ -169,8 +169,11 @@ class _Walk:
 
         def move(name: str, action: Hashable) -> Callable[[], Edge]:
             edges = environment.edges(name, action)
-            return sampler(edges, [edge.probability for edge in edges], rng)
+            if id(edges) not in shared:
+                shared[id(edges)] = sampler(edges, [edge.probability for edge in edges], rng)
+            return shared[id(edges)]
 
+        shared: dict[int, Callable[[], Edge]] = {}
         self._nodes = environment.nodes
         self._optimal = cache(environment.optimal)
         self._oracle, self._move = cache(oracle), cache(move)

@@ -83,6 +83,7 @@ class _Reader:
     def __init__(self, data: object, policy_class: PolicyClass | None) -> None:
         self.file = _validate(_File, data)
         self.policy_class = policy_class
+        self._known_edges: dict[str, tuple[Edge, ...]] = {}
 
     def environment(self) -> Environment:
         file, policy_class = self.file, self.policy_class
@@ -143,6 +144,12 @@ class _Reader:
         return Node(state, edges, actions, oracle, target, self._alternative(node.alternative))
 
     def _edges(self, to: object, reward: object) -> tuple[Edge, ...]:
+        """Nodes with the same transitions share them: independent draws repeat one long list."""
+        if (text := repr((to, reward))) not in self._known_edges:
+            self._known_edges[text] = self._read_edges(to, reward)
+        return self._known_edges[text]
+
+    def _read_edges(self, to: object, reward: object) -> tuple[Edge, ...]:
         if to is None:
             raise InputError('it needs "next"')
         if isinstance(to, list):

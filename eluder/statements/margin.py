@@ -191,7 +191,7 @@ def lemma_17(learner: Factory = ReliableApprentice) -> Finding:
         table = FAMILIES[name](size)
         world = worst_case(table, kind="stretched", gap=gap, horizon=horizon, options={"k": 49})
         radius = _radius(gap**-alpha, alpha, len(table.policies), horizon)
-        limits.append((radius + 1) * dimension(table, center=world.expert).value)
+        limits.append((radius + 1) * int(dimension(table, center=world.expert).value))
         held &= keeps_to(learner, world, limits[-1])
     return judged(
         held,

@@ -119,7 +119,7 @@ def theorem_8(learner: Factory = ReliableApprentice) -> Finding:
     for points, gap, horizon in ((1, "0.6", 800), (2, "0.9", 700)):
         table = FAMILIES["thresholds"](points)
         world = worst_case(table, kind="stretched", gap=gap, horizon=horizon)
-        size = dimension(table, center=world.expert).value
+        size = int(dimension(table, center=world.expert).value)
         promise = ReliableApprentice(table, delta=DELTA)
         limits.append(promise.query_bound(gap=Fraction(gap), horizon=horizon, dimension=size))
         held &= keeps_to(learner, world, limits[-1])
@@ -202,7 +202,7 @@ def lemma_13(factor: Callable[[int], int] = lambda k: k + 1) -> Finding:
         held,
         "every sequence that meets (3) has an eluder subsequence of n/(k + 1) states or more, and "
         "the longest has exactly (k + 1) e",
-        f"all {len(classes)} two-action classes on 3 states that hold a given centre; k = 0, 1 and 2",
+        f"all {len(classes)} two-action classes on 3 states that hold a given centre; k up to 2",
         "the centre must be in the class: {001, 010} at 000 has a sequence of "
         f"{max(_stretches(outside, 1))[0]} for k = 1, where e = {max(_stretches(outside, 0))[0]}",
     )

@@ -103,11 +103,12 @@ class Chain:
         """Tell the learner each answer. It takes ``action`` or, if that is None, the answer."""
         number, _, failed, queries = key
         for answer, weight in sight.answers:
-            place = self._after(sight.name, answer if action is None else action)
+            taken = answer if action is None else action
             for after, _, share, _ in self.machine.update(number, sight.state, answer):
                 if after == GAVE_UP:
                     self._give_up(events, failed, chance * share * weight)
                 else:
+                    place = self._after(sight.name, taken)
                     moves[after, place, failed, queries] += chance * share * weight
 
     @staticmethod

@@ -3,6 +3,7 @@
 from .figures import Interval, NoisyReport
 from .oracles import (
     DEFAULT_DELTA,
+    is_noisy,
     massart_oracle,
     oracle_gap,
     reachable_nodes,
@@ -15,6 +16,7 @@ __all__ = [
     "DEFAULT_DELTA",
     "Interval",
     "NoisyReport",
+    "is_noisy",
     "massart_oracle",
     "oracle_gap",
     "reachable_nodes",

@@ -53,6 +53,13 @@ def reachable_nodes(environment: Environment) -> list[str]:
     return names
 
 
+def is_noisy(world: object) -> bool:
+    """Whether it is an environment in which some oracle has more than one answer."""
+    return isinstance(world, Environment) and any(
+        len(world.nodes[name].oracle or ()) > 1 for name in reachable_nodes(world)
+    )
+
+
 def with_massart(environment: Environment, gap: Number | float) -> Environment:
     """The environment with an oracle of exactly this gap, whose errors are spread evenly.
 
