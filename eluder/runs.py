@@ -95,10 +95,11 @@ class Experiment:
                     steps.append(step)
                 if deadline.interrupted:
                     break
-        except spec.Contradiction:  # among many runs under noise, it is one way to fail
+        except spec.Contradiction as error:  # among many runs under noise, it is one way to fail
             if steps is not None or not spec.is_noisy(self.world):
                 raise
-            return Tally(time, tuple(query_times), mistakes, total, gave_up=True)
+            query_times += [time + 1] if error.asked else []
+            return Tally(time + 1, tuple(query_times), mistakes, total, gave_up=True)
         return Tally(time, tuple(query_times), mistakes, total)
 
     def __call__(self, seeds: range) -> list[Tally]:

@@ -38,7 +38,7 @@ def interact(
         try:
             if prediction is None or relaxed:
                 call_update(learner, state, answer)
-        except Contradiction:
-            yield step, reward  # it was taken, and counts, though none can follow
+        except Contradiction as error:
+            error.asked = step.asked
             raise
         yield step, reward

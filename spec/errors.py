@@ -12,6 +12,9 @@ class LearnerError(InputError):
 class Contradiction(InputError):
     """The answers so far fit no member of the class."""
 
+    asked = False
+    """Set by the runner: whether the step at which it was raised had been a query."""
+
 
 class Undecided(Exception):
     """An exact value was asked for where only bounds are known."""
