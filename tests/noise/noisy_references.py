@@ -108,7 +108,7 @@ def _chances(rng, names, most=3):
 
 
 def random_world(seed, nodes=3, actions=2):
-    """An MDP whose moves depend on the action, with restarts and a different oracle at each node."""
+    """An MDP whose moves depend on the action, with restarts and its own oracle at each node."""
     rng = random.Random(seed)
     table = PolicyClass.from_table(
         sorted({*random_rows(seed, 3, 2, actions), *((a, a) for a in range(actions))})

@@ -145,7 +145,7 @@ def test_the_upper_bound_is_the_adaptive_adversarys_value():
 
 
 class Alternation:
-    """Fails only after a right answer and then a wrong one, at one state."""
+    """Acts only after the answers 1, 0, 1 and 0."""
 
     def __init__(self, policy_class):
         self.answers = ()

@@ -30,7 +30,8 @@ def test_each_step_follows_the_rule(built, literal, options, policies, actions):
     expert = rng.choice(table.policies)
     for _ in range(170):
         state = rng.choice(table.states)
-        assert ours.predict(state) == (action := theirs.predict(state))
+        action = theirs.predict(state)
+        assert ours.predict(state) == action
         if action is None:
             noisy = rng.random() < 0.15
             answer = rng.choice(table.actions) if noisy else table.action(expert, state)
@@ -95,6 +96,21 @@ def test_query_bounds_are_the_stated_formulas(policies, gap, delta):
     while gap * m**0.5 < (2 * math.log(odds)) ** 0.5 + (2 * math.log((m + 1) * odds)) ** 0.5:
         m += 1
     assert Sequential(table, delta=delta).query_bound(gap=gap) == m * e
+
+
+def test_the_margin_bound_is_the_stated_formula():
+    horizon, constant, alpha = 10**5, 2, 0.75
+    ln = math.log(2 * (horizon + 1) ** 2 * 9 / 0.05)
+    lemma_16 = constant ** (1 - alpha) * (1 - alpha) ** (alpha - 1) * alpha**-alpha
+
+    def allows(m):
+        regret = (2 + math.sqrt(2)) * math.sqrt(m * ln)
+        return m <= lemma_16 * horizon ** (1 - alpha) * regret**alpha + math.log2(20)
+
+    radius = max(filter(allows, range(horizon)))
+    learner = ReliableApprentice(thresholds(3))
+    bound = learner.margin_query_bound(constant=constant, alpha=alpha, horizon=horizon)
+    assert bound == (radius + 1) * 2 < horizon
 
 
 def test_a_run_states_the_bound_at_the_experts_own_dimension():

@@ -97,17 +97,17 @@ def test_the_worst_case_on_three_thresholds(tmp_path):
 
 
 def test_an_environment_that_follows_the_actions(tmp_path):
-    """The next state is x0 after action 0 and x1 after action 1. The expert is t1."""
+    """The next state is x1 after action 0 and x0 after action 1. The expert is t1."""
     commands = """
-        [ask] going & x=0 & asks0 -> 2/3 : (n0'=n0+1) & (due'=true)
-            + 1/3 : (y0'=y0+1) & (x'=1) & (due'=true);
-        [ask] going & x=1 & asks1 -> 3/5 : (y1'=y1+1) & (due'=true)
-            + 2/5 : (n1'=n1+1) & (x'=0) & (due'=true);
-        [] going & x=0 & !asks0 -> (failed'=failed | wrong0) & (x'=t0?1:0) & (due'=true);
-        [] going & x=1 & !asks1 -> (failed'=failed | wrong1) & (x'=t2?0:1) & (due'=true);"""
+        [ask] going & x=0 & asks0 -> 2/3 : (n0'=n0+1) & (x'=1) & (due'=true)
+            + 1/3 : (y0'=y0+1) & (due'=true);
+        [ask] going & x=1 & asks1 -> 3/5 : (y1'=y1+1) & (x'=0) & (due'=true)
+            + 2/5 : (n1'=n1+1) & (due'=true);
+        [] going & x=0 & !asks0 -> (failed'=failed | wrong0) & (x'=t0?0:1) & (due'=true);
+        [] going & x=1 & !asks1 -> (failed'=failed | wrong1) & (x'=t2?1:0) & (due'=true);"""
     model = three_thresholds("dtmc", 1, 24, commands)
     expected = storm(tmp_path / "m.pm", model, "P=? [F failed]", "R=? [F t=24]")
-    moves = {0: (Edge(1, "x0"),), 1: (Edge(1, "x1"),)}
+    moves = {0: (Edge(1, "x1"),), 1: (Edge(1, "x0"),)}
     nodes = {
         "x0": Node("x0", actions=moves, oracle={0: Fraction(2, 3), 1: Fraction(1, 3)}),
         "x1": Node("x1", actions=moves, oracle={1: Fraction(3, 5), 0: Fraction(2, 5)}),
