@@ -3,9 +3,11 @@
 Prints Markdown tables. It needs Gymnasium.
 """
 
+import math
 import random
 import time
 from fractions import Fraction
+from itertools import combinations, product
 from statistics import mean
 
 import numpy as np
@@ -15,6 +17,8 @@ from eluder.kwik import Target
 from eluder.learners import KwikLinear, KwikPairwise, KwikSequential
 
 SEEDS = 20
+Case = tuple[list[list[Fraction | int]], list[int], dict[str, Fraction | float]]
+"""The hypotheses' values, the sequence of inputs, and the slack and the noise."""
 
 
 def linear() -> None:
@@ -32,30 +36,40 @@ def linear() -> None:
         print(f"| D = {error}, ε = {epsilon} | {cells} |", flush=True)
 
 
-def noisy_passes(inputs: int = 10, steps: int = 20_000, seeds: int = 5) -> None:
-    """Values are hundredths from 0 to 1. The target is within D of the first hypothesis."""
-    terms = {"error": Fraction(1, 20), "epsilon": Fraction(1, 10), "noise": 0.25, "delta": 0.05}
-    print("\n| Hypotheses | Learner | Mean passes | Its bound | Mistakes |\n|---|---|---|---|---|")
-    for size in (5, 20, 100):
-        for make in (KwikPairwise, KwikSequential):
-            passes, bounds, mistakes = [], [], 0
-            for seed in range(seeds):
-                rng = random.Random(seed)
-                rows = [
-                    [Fraction(rng.randint(0, 100), 100) for _ in range(inputs)] for _ in range(size)
-                ]
-                table = eluder.PolicyClass.from_table(rows, states=range(inputs))
-                target = {
-                    x: y + rng.choice([-1, 1]) * terms["error"] for x, y in enumerate(rows[0])
-                }
-                world = Target(target, rng.choices(range(inputs), k=steps), noise=terms["noise"])
-                learner = make(table, **terms)
-                trace = eluder.run(learner, world, seed=seed, **terms)
-                passes.append(trace.queries)
-                bounds.append(learner.pass_bound())
-                mistakes += trace.mistakes
-            cells = f"{mean(passes):.0f} | {max(bounds):,} | {mistakes}"
-            print(f"| {size} | `{make.__name__}` | {cells} |", flush=True)
+def at_random(size: int, rng: random.Random) -> Case:
+    """Values are random hundredths from 0 to 1 on 10 inputs, which come at random."""
+    rows = [[Fraction(rng.randint(0, 100), 100) for _ in range(10)] for _ in range(size)]
+    return rows, rng.choices(range(10), k=3000), {"epsilon": Fraction(1, 10), "noise": 0.25}
+
+
+def by_pairs(size: int, rng: random.Random) -> Case:
+    """Each pair has an input where it takes 0 and 1, and all others 1/2. They come in turn."""
+    pairs = list(combinations(range(size), 2))
+    rng.shuffle(pairs)
+    rows = [[{i: 0, j: 1}.get(row, Fraction(1, 2)) for i, j in pairs] for row in range(size)]
+    return rows, list(range(len(pairs))) * 6, {"epsilon": Fraction(1, 4), "noise": 0.125}
+
+
+def noisy_passes(seeds: int = 3) -> None:
+    """The target is D above or below the first hypothesis at each input."""
+    print("\n| Class | N | Learner | Mean passes | Its bound | Mistakes |\n" + "|---" * 6 + "|")
+    for family, size, make in product(
+        (at_random, by_pairs), (5, 20, 100), (KwikPairwise, KwikSequential)
+    ):
+        passes, bounds, mistakes = [], [], 0
+        for seed in range(seeds):
+            rng = random.Random(seed)
+            rows, inputs, terms = family(size, rng)
+            terms |= {"error": Fraction(1, 20), "delta": 0.05}
+            table = eluder.PolicyClass.from_table(rows, states=range(len(rows[0])))
+            target = {x: y + rng.choice([-1, 1]) * terms["error"] for x, y in enumerate(rows[0])}
+            learner, world = make(table, **terms), Target(target, inputs, noise=terms["noise"])
+            trace = eluder.run(learner, world, seed=seed, timeout=math.inf, **terms)
+            passes.append(trace.queries)
+            bounds.append(learner.pass_bound())
+            mistakes += trace.mistakes
+        cells = f"{mean(passes):,.0f} | {max(bounds):,} | {mistakes}"
+        print(f"| {family.__name__} | {size} | `{make.__name__}` | {cells} |", flush=True)
 
 
 def checks() -> None:
@@ -70,9 +84,8 @@ def checks() -> None:
 
 
 def rmax() -> None:
-    print(
-        f"\n| Environment | Within 5%, of {SEEDS} seeds | Worst loss | Most seconds |\n|---|---|---|---|"
-    )
+    print(f"\n| Environment | Within 5%, of {SEEDS} seeds | Worst loss | Most seconds |")
+    print("|---|---|---|---|")
     for name in ("FrozenLake-v1", "CliffWalking-v1", "Taxi-v4"):
         losses, slowest = [], 0.0
         for seed in range(SEEDS):

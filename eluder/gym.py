@@ -1,6 +1,6 @@
 """Gymnasium: a wrapper in which a learner drives, and families of frozen lakes.
 
-Importing this module needs ``pip install "eluder[gym]"``.
+Importing this module needs ``pip install gymnasium``.
 """
 
 from collections.abc import Callable, Hashable, Iterable, Sequence
@@ -34,7 +34,7 @@ from eluder.spec import (
 try:
     import gymnasium
 except ImportError as error:
-    raise ImportError('eluder.gym needs Gymnasium; run pip install "eluder[gym]"') from error
+    raise ImportError("eluder.gym needs Gymnasium; run pip install gymnasium") from error
 
 __all__ = ["Apprentice", "from_gym", "frozen_lakes", "optimal_policies"]
 

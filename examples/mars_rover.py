@@ -3,7 +3,7 @@
 The rover drives from its lander to a sample, past cliffs. Earth knows where the soft sand is and
 how much the wheels slip. The rover knows only the possibilities, so it calls Earth when unsure.
 
-Run it with ``python examples/mars_rover.py``. It needs ``eluder[gym]``. The class also serves the
+Run it with ``python examples/mars_rover.py``. It needs Gymnasium. The class also serves the
 command line: ``eluder dim examples/mars_rover.py:routes``.
 """
 

@@ -71,7 +71,7 @@ def _make(name: str, options: Mapping[str, Any]) -> Any:
     try:
         import gymnasium
     except ImportError:
-        raise InputError('Gymnasium is not installed; run pip install "eluder[gym]"') from None
+        raise InputError("Gymnasium is not installed; run pip install gymnasium") from None
     for key, value in options.items():
         if key.startswith("is_") and isinstance(value, str):  # any text would count as true
             raise InputError(f"{key} must be true or false, not {quote(value)}")

@@ -34,10 +34,11 @@ def assert_matches_definition(rows, engine):
 
 
 @pytest.mark.parametrize("engine", ENGINES)
-def test_every_two_action_class_on_three_states(engine):
+@pytest.mark.parametrize("part", range(5))
+def test_every_two_action_class_on_three_states(engine, part):
     classes = every_binary_class(3)
     assert len(classes) == 255
-    for rows in classes:
+    for rows in classes[part::5]:
         assert_matches_definition(rows, engine)
 
 
