@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Hashable
+from dataclasses import replace
 from itertools import pairwise
 
 import numpy as np
@@ -26,6 +27,24 @@ def is_corner(text: str) -> bool:
 def value_of(text: str) -> Hashable:
     number = parse_number(text.replace(",", ".", 1))
     return text if number is None else number
+
+
+def names_first(sheet: Sheet, transpose: bool) -> Sheet:
+    """``sheet`` with a later column of names, headed ``policy`` or the like, moved to the front."""
+    top = sheet.read(sheet.cells[0])
+    heading = f"({'state' if transpose else 'policy'}|name|model|hypothesis)([ _-]?(name|id))?"
+    found = [i for i, text in enumerate(top) if re.fullmatch(heading, text, re.IGNORECASE)]
+    if len(found) != 1 or is_corner(top[0]):
+        return sheet
+    names, rest = sheet.cells[:, found], np.delete(sheet.cells, found, axis=1)
+    texts = sheet.read(names[1:, 0])
+    if len(set(texts)) < len(texts) or _all_numbers(texts) or np.isin(names, rest).any():
+        return sheet
+    note = (
+        f"column {found[0] + 1} ({quote(top[found[0]])}) is read as the names; "
+        "if it holds actions, pass --no-names"
+    )
+    return replace(sheet, cells=np.hstack([names, rest]), notes=[*sheet.notes, note])
 
 
 def find_margins(sheet: Sheet, header: bool | None, names: bool | None) -> tuple[bool, bool]:

@@ -15,7 +15,8 @@ from ..errors import InputError
 from ..files import PathLike, about, read_text
 from ..table import MAX_CELLS, Table, check_size
 from ..values import exact, label, parse_number, quote
-from .margins import find_margins, is_corner, value_of
+from .doubts import doubts
+from .margins import find_margins, is_corner, names_first, value_of
 from .sheet import Sheet, read_sheet
 
 TABLE_SUFFIXES = (".csv", ".tsv", ".txt", ".npy", ".cxt")
@@ -54,10 +55,13 @@ def read_table(
             _refuse_mixed_case(list(actions))
         policies = rows or [f"p{index}" for index in range(codes.shape[0])]
         states = columns or [f"s{index}" for index in range(codes.shape[1])]
+        notes += doubts(rows or (), columns or (), list(actions))
         return Table(merged[codes], policies, states, list(actions), notes)
 
 
 def _from_sheet(sheet: Sheet, header: bool | None, names: bool | None, transpose: bool) -> _Parts:
+    if header is not False and names is not False:
+        sheet = names_first(sheet, transpose)
     notes = list(sheet.notes)
     top = sheet.read(sheet.cells[0])
     if header is not False and len(top) > 2 and top[1] and is_corner(top[0]) and is_corner(top[1]):
@@ -120,7 +124,10 @@ def _cell_values(texts: list[str], notes: list[str]) -> list[Hashable]:
             )
         notes.append(f"the comma in {quote(words[0])} is read as a decimal point")
         return [value_of(text) for text in texts]
-    if words and len(words) < len(values):
+    odd = [word for word in words if isinstance(value_of(word), str)]
+    if len(odd) < len(words):
+        notes.append(f"{quote(odd[0])} is not a number, so cells with commas are read as text")
+    elif words and len(words) < len(values):
         notes.append(f"{quote(words[0])} is not a number, so it is read as an action of its own")
     return values
 

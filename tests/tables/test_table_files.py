@@ -71,6 +71,8 @@ def test_cells_are_exact_numbers_or_text(read):
         "sep=;\npolicy;a;b\nf;0.5;1\ng;1;0.25\n",
         '"a" "b"\n"f" 0.5 1\n"g" 1 0.25\n',
         ",policy,a,b\n0,f,0.5,1\n1,g,1,0.25\n",
+        "a,b,Policy\n0.5,1,f\n1,0.25,g\n",
+        "a,name,b\n0.5,f,1\n1,g,0.25\n",
         "Results\n\npolicy,a,b\nf,.5,+1\ng,1.,2.5E-1\n",
         ",,,\n,policy,a,b\n,f,0.5,1\n,g,1,0.25\n",
         "policy   a    b\nf        0.5  1\ng        1    0.25\n",
@@ -99,6 +101,27 @@ def test_other_spellings_of_one_table(read, text):
 def test_doubts_and_faults_are_named(read, text, named):
     with pytest.raises(InputError, match=named):
         read(text)
+
+
+@pytest.mark.parametrize(
+    ("text", "note"),
+    [
+        ("policy,a,b\nf,0,1\ng,1,1\nTotal,1,2\n", "'Total' is read as a policy"),
+        ("policy,a,Remarks\nf,go,new\ng,stop,old\n", "'Remarks' is read as a state"),
+        ("policy,a,b\nf,go,go.\ng,stop,go\n", "'go' and 'go.' are read as different"),
+        ("policy,a,b\nf,go,ｇｏ\ng,stop,go\n", "read as different"),
+        ("policy;a;b\nf;0,5;1.250,5\ng;0,25;0,5\n", "'1.250,5' is not a number"),
+        ("policy,a,b\nf,0,n/a\ng,1,1\n", "'n/a' is not a number"),
+    ],
+)
+def test_what_looks_unmeant_gets_a_note(read, text, note):
+    assert note in " ".join(read(text).notes)
+    assert read("policy,a,b\nf,go,stop\ng,stop,go\n").notes == ()
+
+
+def test_a_state_may_be_called_name(read):
+    assert read("pick,a,name\nf,0,1\ng,1,0\n").states == ("a", "name")
+    assert read("a,name\n0,1\n1,0\n", names=False).states == ("a", "name")
 
 
 def test_flags_settle_the_layout(read):
