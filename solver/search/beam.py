@@ -17,8 +17,13 @@ class Beam:
 
     def __init__(self, block: Block) -> None:
         self.cells: Cells = []
-        self.work = 0
+        self.work = self._gained = 0
         self._slices = self._widen(block)
+
+    @property
+    def promising(self) -> bool:
+        """Whether the last gain is recent."""
+        return self.work < 4 * self._gained or not self.cells
 
     def run(self) -> bool:
         """Search on for a moment, and say whether there is more to try."""
@@ -57,7 +62,7 @@ class Beam:
             for level in reversed(levels):
                 member, column = level[member]
                 trail.append(column)
-            self.cells = block.cells(reversed(trail))
+            self.cells, self._gained = block.cells(reversed(trail)), self.work
         yield True
 
 

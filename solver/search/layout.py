@@ -28,6 +28,9 @@ DEPTH, WORK, LIMIT, NODES, LENGTH, STORED, LOGGED, STEPS = range(STATE_FIELDS :=
 NEED, SIZE, TRAIL, STAGE, REPLY, OPENED, BEGUN, LOW, HIGH, PROVED = range(FRAME_FIELDS := 10)
 FRESH, BRANCHING, IN_PART, IN_REST = range(4)
 
+# The places in a row of ``Probe.accounts``.
+BY_RANK, BY_PARTS, USUAL = range(ACCOUNT_FIELDS := 3)
+
 # The log spells the steps of a proof, with -1 for the first of these words, -2 for the second, ...
 KEYWORDS = ("take", "settled", "branch", "rank", "lemma", "cite", "drop")
 TAKE, SETTLED, BRANCH, RANK, LEMMA, CITE, DROP = range(-1, -1 - len(KEYWORDS), -1)
@@ -44,7 +47,7 @@ class Probe(NamedTuple):
     weights: Cube  # by depth, each column's count of living rows, as in kernels/weights.py
     spare: Plane  # by depth, the rows of a connected part
     basis: Plane  # room for Gaussian elimination
-    credit: Plane  # by count of living rows, how well the two costly rules have paid
+    accounts: Plane  # by count of living rows, as in kernels/structure.py
     memo: Plane
     state: Line
     trail: Line  # the columns taken so far

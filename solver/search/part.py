@@ -17,9 +17,9 @@ from .layout import FOUND, PAUSED, REFUTED, SLICE
 from .probe import Allowance, Prober
 
 _QUICK = 1_000_000  # the work that the first probe gets alone
-_MINOR = 1 / 8  # the share of a search that is not expected to be the one that matters
-_GROWTH = 3  # each step of the descent aims at this multiple of the last one's work
-_HOPELESS = 300  # a direct probe that looks this many times costlier than all work so far
+_MINOR = 1 / 16  # the share of a search that is not expected to be the one that matters
+_GROWTH = 2  # each step of the descent aims at this multiple of the last one's work
+_HOPELESS = 10  # a direct probe that looks this many times costlier than all work so far
 
 
 class Part:
@@ -61,11 +61,8 @@ class Part:
         clocks = [0.0] * len(searches)
         while not self.closed:
             spent = sum(search.work for search in searches)
-            sides = [1 if side == descent.winner else _MINOR for side in (0, 1)]
-            if descent.forecast(len(self.cells) + 1) > math.log(_HOPELESS * spent):
-                shares = [4 * _MINOR, *(_MINOR * share for share in sides), *sides]
-            else:
-                shares = [2 * _MINOR, *sides, _MINOR / 2, _MINOR / 2]
+            hopeless = descent.forecast(len(self.cells) + 1) > math.log(_HOPELESS * spent)
+            shares = _shares(beam.promising, descent.winner, hopeless)
             turn = clocks.index(min(clocks))
             search, work = searches[turn], int(shares[turn] * spent / 16)
             before = search.work
@@ -101,6 +98,17 @@ class Part:
             if (proof := prober.proof()) is not None:
                 self.proved, self.proof = self.upper, proof
         return outcome
+
+
+def _shares(promising: bool, winner: int, hopeless: bool) -> list[float]:
+    """Of the work, for the beam, the two direct probes and the two of the descent.
+
+    The descent's races have a handicap, so that the winner changes only for a much cheaper side.
+    """
+    direct = [_MINOR, _MINOR**2] if hopeless else [1, _MINOR]
+    descent = [1, _MINOR] if hopeless else [_MINOR, _MINOR / 2]
+    beam = 1 if promising else _MINOR if hopeless else _MINOR / 2
+    return [beam, direct[winner], direct[1 - winner], descent[winner], descent[1 - winner]]
 
 
 class _Descent:

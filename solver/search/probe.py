@@ -6,6 +6,7 @@ from eluder.spec import Deadline
 
 from .block import Block, Cells
 from .layout import (
+    ACCOUNT_FIELDS,
     DEPTH,
     FRAME_FIELDS,
     KEYWORDS,
@@ -19,6 +20,7 @@ from .layout import (
     STATE_FIELDS,
     STEPS,
     STORED,
+    USUAL,
     WORK,
     Move,
     Probe,
@@ -61,7 +63,7 @@ class Prober:
             weights=zeros(depths, column_words, len(places)),
             spare=zeros(depths, row_words),
             basis=zeros(depths, column_words),
-            credit=zeros(height + 1, 2),
+            accounts=zeros(height + 1, ACCOUNT_FIELDS),
             memo=zeros(_FIRST_SLOTS, row_words + 1),
             state=zeros(STATE_FIELDS),
             trail=zeros(2 * height + 1),
@@ -71,6 +73,7 @@ class Prober:
             row_names=block.row_names,
             column_names=block.column_names,
         )
+        self._arrays.accounts[:, :USUAL] = 8 * block.rows.size
         self._arrays.alive[0] = everything(height)
         self._arrays.weights[0] = pack(block.weights >> places[:, None] & 1 == 1).T
         self._bound = Bound(self._arrays)

@@ -16,6 +16,8 @@ from ..layout import (
     BEGUN,
     BRANCH,
     BRANCHING,
+    BY_PARTS,
+    BY_RANK,
     DEEPER,
     DEPTH,
     DROP,
@@ -46,14 +48,13 @@ from ..layout import (
     Probe,
     Words,
 )
-from .bits import copy, count_shared, fill, first_shared, flip, kernel, list_shared, lowest
+from .bits import copy, count_shared, fill, first_shared, flip, kernel, list_shared, lowest, ones
 from .log import log_cite, log_column, log_is_full, log_lemma, log_step
 from .memo import note, proof_step, recall, refuted_need, store
-from .structure import connected_part, rank_bound, reward, worth_trying
+from .structure import connected_part, note_cost, rank_bound, reward, worth_trying
 from .weights import light, lightest, singles, subtract
 
 _MOVE = 60  # the work of a move, apart from its loops
-_BY_RANK, _BY_PARTS = range(2)
 
 
 @kernel
@@ -76,7 +77,8 @@ def advance(probe: Probe) -> int:
             if outcome == FOUND:
                 log_step(probe, DROP)
             elif frame[STAGE] != FRESH:
-                _remember(probe, depth)
+                note_cost(probe.accounts[frame[SIZE]], state[WORK] - frame[BEGUN])
+                _remember(probe, depth, state[WORK] - frame[BEGUN])
             if depth == 0:
                 return outcome
             depth -= 1
@@ -108,17 +110,18 @@ def _examine(probe: Probe, depth: int) -> int:
         log_cite(probe, proof_step(noted))
         log_step(probe, BRANCH)
         return REFUTED
-    frame[STAGE], frame[REPLY], frame[BEGUN] = BRANCHING, PAUSED, probe.state[WORK]
-    credit = probe.credit[size]
-    if worth_trying(credit, _BY_RANK) and rank_bound(probe, alive, need) < need:
-        reward(credit, _BY_RANK)
+    accounts, elimination = probe.accounts[size], size * need * (len(awake) + 2) >> 1
+    if worth_trying(accounts, BY_RANK, elimination) and rank_bound(probe, alive, need) < need:
+        reward(accounts, BY_RANK)
         log_step(probe, RANK)
+        _remember(probe, depth, elimination)
         return REFUTED
-    if worth_trying(credit, _BY_PARTS):
+    frame[STAGE], frame[REPLY], frame[BEGUN] = BRANCHING, PAUSED, probe.state[WORK]
+    if worth_trying(accounts, BY_PARTS, 2 * probe.rows.size):
         part = probe.spare[depth]
         count = connected_part(probe, alive, part)
         if count < size:
-            reward(credit, _BY_PARTS)
+            reward(accounts, BY_PARTS)
             if 2 * count > size:
                 for at in range(len(part)):
                     part[at] ^= alive[at]
@@ -193,8 +196,8 @@ def _branch(probe: Probe, depth: int) -> int:
 def _any_light(probe: Probe, alive: Words, awake: Words, most: int) -> bool:
     for at in range(len(awake)):
         word = awake[at]
+        probe.state[WORK] += ones(word) * (len(alive) + 1) >> 1
         while word:
-            probe.state[WORK] += len(alive) + 3
             if 0 < count_shared(probe.columns[64 * at + lowest(word)], alive) <= most:
                 return True
             word &= word - 1
@@ -266,9 +269,9 @@ def _descend(probe: Probe, depth: int) -> None:
 
 
 @kernel
-def _remember(probe: Probe, depth: int) -> None:
+def _remember(probe: Probe, depth: int, work: int) -> None:
     frame = probe.frames[depth]
-    noted = note(frame[NEED], probe.state[WORK] - frame[BEGUN], frame[OPENED])
+    noted = note(frame[NEED], work, frame[OPENED])
     probe.state[STORED] += store(probe.memo, probe.alive[depth], noted)
 
 

@@ -1,24 +1,30 @@
-"""The two costly rules, rank and connected parts, and how often each is worth a try."""
+"""The two costly rules, rank and connected parts, and when each is worth a try.
 
-from ..layout import SLICE, WORK, Probe, Words
+Nodes of one size share an account for each rule. Every visit pays a little in, a try takes its cost
+out, and a try that works pays in what such a node usually costs to search.
+"""
+
+from ..layout import SLICE, USUAL, WORK, Probe, Words
 from .bits import copy, fill, first_shared, flip, has, kernel, list_shared, lowest
-
-_PRICE = 128  # a rule that never helps is tried at one node in this many
-_REWARD = 16 * _PRICE
 
 
 @kernel
-def worth_trying(credit: Words, rule: int) -> bool:
-    credit[rule] += 1
-    if credit[rule] <= 0:
+def worth_trying(accounts: Words, rule: int, cost: int) -> bool:
+    accounts[rule] += 32 + (accounts[USUAL] >> 8)
+    if accounts[rule] < cost:
         return False
-    credit[rule] -= _PRICE
+    accounts[rule] = min(accounts[rule] - cost, 32 * cost)
     return True
 
 
 @kernel
-def reward(credit: Words, rule: int) -> None:
-    credit[rule] = min(credit[rule] + _REWARD, 4 * _REWARD)
+def reward(accounts: Words, rule: int) -> None:
+    accounts[rule] += accounts[USUAL]
+
+
+@kernel
+def note_cost(accounts: Words, work: int) -> None:
+    accounts[USUAL] += (work - accounts[USUAL]) >> 2
 
 
 @kernel
