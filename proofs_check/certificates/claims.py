@@ -44,6 +44,7 @@ def check_certificate(
     """
     check = _Check(policy_class, certificate, deadline)
     check.lower_bound()
+    deadline.check()
     check.upper_bound()
     verdict = Verification(
         valid=True,

@@ -13,6 +13,7 @@ from .family import Coefficients, Family
 Terms = Sequence[str]
 
 _OPERATORS = {"add": "+", "mul": "*", "lt": "<", "le": "<=", "eq": "=", "if": "ite"}
+_DIVISIONS = {"div": "/", "floordiv": "div", "mod": "mod"}  # by a positive constant
 
 
 class Queries:
@@ -20,7 +21,9 @@ class Queries:
 
     def __init__(self, formula: Formula) -> None:
         self.formula = formula
-        self.lines = [f"; class {formula.class_hash}", "(set-logic ALL)"]
+        terms = Program([*formula.program.roots, formula.params.where, formula.state.where]).steps
+        logic = "QF_LIRA" if all(map(_is_linear, terms)) else "ALL"  # ALL stalls cvc5 on remainders
+        self.lines = [f"; class {formula.class_hash}", f"(set-logic {logic})"]
         heads = []
         for domain in formula.params, formula.state:
             slots = {f"{domain.side}{k}": slot for k, slot in enumerate(domain.slots)}
@@ -192,10 +195,18 @@ def _name(term: Term, wanted: str) -> str:
     return _cast(f"t{term.index}" if term.args else f"{term.op}{term.value}", term.sort, wanted)
 
 
+def _is_linear(term: Term) -> bool:
+    if term.op in _DIVISIONS:
+        return term.args[1].constant and term.args[1].value > 0
+    return term.op != "mul" or sum(not arg.constant for arg in term.args) <= 1
+
+
 def _operation(term: Term) -> str:
     """As in Python, a quotient is rounded down; dividing by zero gives zero."""
     sort = "real" if any(t.sort == "real" for t in (term, *term.args)) else "int"
     args = [_name(arg, sort) for arg in term.args]
+    if term.op in _DIVISIONS and _is_linear(term):
+        return _call(_DIVISIONS[term.op], args)
     if term.op in ("floordiv", "mod"):
         a, b = args
         down = f"(ite (> {b} 0) (div {a} {b}) (div (- {a}) (- {b})))"

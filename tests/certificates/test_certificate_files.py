@@ -11,6 +11,7 @@ from pathlib import Path
 import cvc5
 import networkx as nx
 import pytest
+import z3
 from oracles import neighbourhoods
 
 import eluder
@@ -69,6 +70,7 @@ def second_opinion(tmp_path):
     def answer():
         terms = cvc5.TermManager()
         solver, symbols = cvc5.Solver(terms), cvc5.SymbolManager(terms)
+        solver.setOption("tlimit-per", "20000")  # then it says unknown
         parser = cvc5.InputParser(solver, symbols)
         parser.setFileInput(cvc5.InputLanguage.SMT_LIB_2_6, str(tmp_path / "step.smt2"))
         said = ""
@@ -282,3 +284,25 @@ def test_random_values_never_make_a_false_formula_claim_pass(issued, judge, seco
 def test_a_measure_without_certificates_says_so(tmp_path):
     with pytest.raises(InputError, match="goes with --measure eluder"):
         eluder.dimension(GRID, measure="star", certificate=tmp_path / "proof.json")
+
+
+@pytest.mark.parametrize(
+    ("action", "kind"),
+    [
+        ("(x + t) % 3 == 0", "int"),
+        ("x // 2 == 1 and t > 0", "int"),
+        ("(x + t) % -2", "int"),
+        ("x / 2 > 1 and t / 3 > 1", "real"),
+        ("x * t > 0", "real"),
+        ("x // 1 == 2 and t > 0", "real"),
+    ],
+)
+def test_two_solvers_confirm_the_exported_step(tmp_path, second_opinion, action, kind):
+    rule = PolicyClass.from_formula(
+        action, state={"x": {"type": kind}}, params={"t": {"type": kind}}
+    )
+    eluder.dimension(rule, certificate=tmp_path / "proof.json")
+    assert eluder.verify(rule, tmp_path / "proof.json", smtlib=tmp_path / "step.smt2")
+    first = z3.Solver(ctx=z3.Context())
+    first.from_file(str(tmp_path / "step.smt2"))
+    assert str(first.check()) == second_opinion() == "unsat"

@@ -14,6 +14,7 @@ import eluder
 from eluder.proofs_check.certificates import check_proof
 from eluder.solver import load_kernels, prove_triangle, search_triangle
 from eluder.solver.search import native, part, probe
+from eluder.solver.search.layout import STORED
 from eluder.spec import Deadline, OutOfTime
 
 
@@ -45,7 +46,7 @@ def run_out():
 
 @pytest.mark.parametrize("cap", [0, 30_000])
 def test_a_full_memo_keeps_to_its_cap_and_changes_no_answer(monkeypatch, cap):
-    matrix, memos, run = grid(9, 9), {}, probe.Prober.run
+    matrix, memos, run = grid(10, 10), {}, probe.Prober.run
 
     def watched(prober, *arguments):
         outcome = run(prober, *arguments)
@@ -60,9 +61,10 @@ def test_a_full_memo_keeps_to_its_cap_and_changes_no_answer(monkeypatch, cap):
     assert grown() > cap
     memos.clear()
     capped, proof = prove_triangle(matrix, Deadline(), memo_bytes=cap)
-    assert grown() <= cap and any(memo[:, -1].all() for memo in memos.values())
-    assert len(free.cells) == len(capped.cells) == capped.upper == proof.bound == 72
-    check_proof(matrix, 72, proof.steps.split("\n"))
+    assert grown() <= cap
+    assert any(prober._arrays.state[STORED] > len(memo) for prober, memo in memos.items())
+    assert len(free.cells) == len(capped.cells) == capped.upper == proof.bound == 90
+    check_proof(matrix, 90, proof.steps.split("\n"))
 
 
 def test_a_proof_that_grows_too_long_gives_way_to_a_weaker_one():
