@@ -2,7 +2,8 @@
 
 Prints Markdown tables, and exits with 1 if two methods disagree, a certificate is refused or a
 target is missed. Each run is a process of its own, one at a time. Seconds are CPU seconds, apart
-from the time limits. A method's seconds leave out reading the file; a command's are its process's.
+from the time limits and ``solve_seconds``, which ``dim`` reports by the wall clock.
+A method's seconds leave out reading the file; a command's are its process's.
 
 The baseline is a program that reads "rows columns" and then a 0/1 string for each row of the
 difference matrix (no repeated or zero lines, no more rows than columns), and prints the size of the
@@ -10,22 +11,24 @@ largest triangle and its count of nodes. It is compiled for a number of 64-bit w
 """
 
 import argparse
+import csv
 import json
 import statistics
 import subprocess
 import sys
 import tempfile
+from collections.abc import Iterator
 from pathlib import Path
 from typing import NamedTuple
 
 import numpy as np
-from table_families import Case, cases
+from table_families import cases
 from table_methods import METHODS
 
 import eluder
 from eluder.solver import distinct_lines, load_kernels
 from eluder.solver.difference import Difference
-from eluder.spec import Deadline, table_as_csv
+from eluder.spec import Deadline, Table, table_as_csv
 
 TIERS = ("z3", "standard", "hard", "sizes", "open", "large")
 COMMAND_TARGETS = {"standard": 3, "large": 30}
@@ -62,6 +65,31 @@ class Answer(NamedTuple):
         return str(self.lower) if self.lower == self.upper else f"{self.lower} to {self.upper}"
 
 
+class Problem(NamedTuple):
+    name: str
+    table: Table
+    center: str | None
+    expected: str = ""  # the dimension, or ">=" and a lower bound
+
+
+def problems(tier: str, options: argparse.Namespace) -> Iterator[Problem]:
+    """The generated tables of a tier, or those that ``--cases`` lists."""
+    if options.cases:
+        for entry in csv.DictReader(options.cases.read_text().splitlines()):
+            path = options.cases.with_name(entry["file"])
+            if entry["tier"] == tier and path.stem in (options.only or [path.stem]):
+                table = eluder.load(path)
+                assert isinstance(table, Table)
+                yield Problem(path.stem, table, entry["center"] or None, entry["dimension"])
+        return
+    for case in cases(options.seed):
+        if case.tier == tier and case.name in (options.only or [case.name]):
+            rows = case.rows()
+            row = int(case.center * len(rows)) if isinstance(case.center, float) else case.center
+            center = None if row is None else f"p{row}"
+            yield Problem(case.name, eluder.PolicyClass.from_table(rows), center)
+
+
 def launch(command: list[object], limit: float, text: str = "") -> Process:
     line = [sys.executable, "-S", "-c", LAUNCHER, int(min(limit, 1e8)) + 1, *command]
     done = subprocess.run(list(map(str, line)), input=text, capture_output=True, text=True)
@@ -91,14 +119,12 @@ class Tier:
         self.file, self.proof = folder / "table.csv", folder / "certificate.json"
         self.methods: list[list[object]] = []
         self.commands: list[list[object]] = []
-        self.ratios: list[float] = []
+        self.solve_seconds: dict[str, float] = {}
+        self.ratios: dict[str, float] = {}
         self.faults: list[str] = []
 
-    def measure(self, case: Case) -> None:
-        rows = case.rows()
-        table = eluder.PolicyClass.from_table(rows)
-        row = int(case.center * len(rows)) if isinstance(case.center, float) else case.center
-        center = None if row is None else f"p{row}"
+    def measure(self, case: Problem) -> None:
+        table, center = case.table, case.center
         self.file.write_text(table_as_csv(table))
         answers = {
             method: self.baseline(Difference(table, center))
@@ -114,12 +140,18 @@ class Tier:
             known += self.run_commands(case.name, center)
         agreed = all(one.lower <= other.upper for one in known for other in known)
         self.require(agreed, f"{case.name}: the methods disagree")
+        if case.expected:
+            least = int(case.expected.removeprefix(">="))
+            most = np.inf if case.expected.startswith(">=") else least
+            right = all(least <= one.upper and one.lower <= most for one in known)
+            reached = "search" not in answers or max(one.lower for one in known) >= least
+            self.require(right and reached, f"{case.name}: expected {case.expected}")
         if search := answers.get("search"):
             self.require(search.megabytes < MOST_MEGABYTES, f"{case.name}: too much memory")
             exact = search.lower == search.upper
             self.require(exact or self.name == "open", f"{case.name}: not exact")
-            if baseline := answers.get("baseline"):
-                self.ratios.append(search.seconds / baseline.seconds)
+        if (baseline := answers.get("baseline")) and case.name in self.solve_seconds:
+            self.ratios[case.name] = self.solve_seconds[case.name] / baseline.seconds
 
     def solve(self, method: str, center: str | None) -> Answer | None:
         limit = self.options.timeout if method == "search" else self.options.slow_timeout
@@ -169,21 +201,23 @@ class Tier:
             quick = verified.seconds < VERIFY_TARGETS[self.name]
             self.require(quick and verified.lower == verified.upper, f"{name}: no quick proof")
         size = -(-self.proof.stat().st_size // 1000)
-        self.commands.append(
-            [name, plain.statement, *plain[3:], proving.seconds, size, verified.statement]
-        )
-        self.commands[-1] += verified[3:]
+        self.solve_seconds[name] = solving = results[0]["solve_seconds"]
+        figures = [solving, *plain[3:], proving.seconds, size, verified.statement, *verified[3:]]
+        self.commands.append([name, plain.statement, *figures])
         return answers
 
     def report(self) -> None:
-        title = f"Tier `{self.name}`, seed {self.options.seed}"
+        title = f"Tier `{self.name}`, {self.options.cases or f'seed {self.options.seed}'}"
         grid(f"{title}: methods", "Table | Method | Dimension | Nodes | Seconds | MB", self.methods)
         if self.ratios and self.name in ("hard", "sizes"):
-            mean, worst = statistics.geometric_mean(self.ratios), max(self.ratios)
-            print(f"\nSearch ÷ baseline on the {len(self.ratios)} tables that both finished:")
+            ratios = self.ratios.values()
+            mean, worst = statistics.geometric_mean(ratios), max(ratios)
+            print("\n`solve_seconds` ÷ the baseline's seconds, where the baseline finished:")
+            print(*(f"{name} {ratio:.3f}" for name, ratio in self.ratios.items()), sep=", ")
             print(f"geometric mean {mean:.3f}, worst {worst:.3f}.")
             self.require(mean <= MEAN_RATIO and worst <= WORST_RATIO, f"{self.name}: too slow")
-        header = "Table | `dim` | Seconds | MB | With a certificate | kB | `verify` | Seconds | MB"
+        header = "Table | `dim` | `solve_seconds` | Seconds | MB | With a certificate | kB"
+        header += " | `verify` | Seconds | MB"
         grid(f"{title}: commands", header, self.commands)
 
     def require(self, condition: bool, fault: str) -> None:
@@ -202,6 +236,7 @@ def read_options() -> argparse.Namespace:
     add("--methods", nargs="*", choices=[*METHODS, "baseline"])
     add("--only", nargs="+", metavar="TABLE", help="only the tables with these names")
     add("--seed", type=int, default=0)
+    add("--cases", type=Path, help="a CSV file of tier, file, center and dimension, to use instead")
     add("--timeout", type=float, default=60, help="for the search, the baseline and dim")
     add("--slow-timeout", type=float, default=10, help="for the other methods")
     add("--no-commands", action="store_true", help="leave out dim, certificates and verify")
@@ -221,9 +256,8 @@ def main() -> int:
     with tempfile.TemporaryDirectory() as folder:
         for name in options.tiers:
             tier = Tier(name, options, Path(folder))
-            for case in cases(options.seed):
-                if case.tier == name and case.name in (options.only or [case.name]):
-                    tier.measure(case)
+            for problem in problems(name, options):
+                tier.measure(problem)
             tier.report()
             faults += tier.faults
     for fault in faults:
