@@ -20,6 +20,7 @@ from eluder.spec import (
     PathLike,
     Result,
     counted,
+    optimal_policies_in,
     oracle_gap,
     quote,
     reachable_nodes,
@@ -131,12 +132,9 @@ def inspect(
                 raise InputError("this environment has no end of its own; pass --horizon")
             bounds, complete = least_margin_constant(world, alpha, horizon, deadline)
             constant = bounds.figure
-    fitting = (1 << len(finite.policies)) - 1
-    for state, action in {(place.state, place.optimal) for place in places}:
-        fitting &= (finite.groups(state) or {}).get(action, 0)
     return Inspection(
         nodes=places,
-        optimal_policies=finite.members(fitting),
+        optimal_policies=optimal_policies_in(world, finite),
         gap=min(place.gap for place in places),
         least_constant=constant,
         complete=complete,

@@ -18,6 +18,7 @@ from eluder.spec import (
     counted,
     exact,
     is_noisy,
+    optimal_policies_in,
     oracle_gap,
     reachable_nodes,
     read_gap,
@@ -87,11 +88,15 @@ def promise_in(
 ) -> tuple[int | None, list[str]]:
     """The query bound of a built-in learner, or of its ``Blueprint``, and a line that states it."""
     built, expert = _built_in(learner), environment.expert
-    if built is None or expert is None or environment.policy_class is not built.policy_class:
+    if built is None or environment.policy_class is not built.policy_class:
         return None, []
     names = reachable_nodes(environment)
     if any(environment.nodes[name].target is not None for name in names):
         return None, []
+    if expert is None:
+        expert = next(iter(optimal_policies_in(environment, built.policy_class)), None)
+        if expert is None:
+            return None, ["no policy of the class is optimal here, so the learner promises nothing"]
     gap = min(oracle_gap(environment.answers(name), environment.optimal(name)) for name in names)
     return _promise(built, gap, horizon, expert)
 

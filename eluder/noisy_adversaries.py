@@ -122,7 +122,7 @@ class _Builder:
             return []
         return [
             f"by Wald's bound, a learner that is reliable at delta = {float(self.delta):g} asks at "
-            f"least {bound:.1f} times on average, if the horizon is unbounded"
+            f"least {round(bound, 1):.12} times on average, if the horizon is unbounded"
         ]
 
     def massart(self, gap: Number) -> _Pair:

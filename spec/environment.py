@@ -15,6 +15,8 @@ from .values import Number, counted, quote, show
 from .world import Outcome
 
 _T = TypeVar("_T")
+_Expert = tuple[Hashable, Callable[[], Hashable]]
+"""The right action at a node, and a function that draws the oracle's answer."""
 _SHOWN = 20
 
 
@@ -163,9 +165,12 @@ class _Walk:
     """One run. The oracle is drawn at every step, so one seed gives all learners one world."""
 
     def __init__(self, environment: Environment, rng: random.Random) -> None:
-        def oracle(name: str) -> Callable[[], Hashable]:
-            answers = environment.answers(name)
-            return sampler(list(answers), answers.values(), rng)
+        def expert(name: str) -> _Expert:
+            node = environment.nodes[name]
+            if (key := (node.state, node.target, id(node.oracle))) not in experts:
+                truth, answers = environment.optimal(name), environment.answers(name)
+                experts[key] = truth, sampler(list(answers), answers.values(), rng)
+            return experts[key]
 
         def move(name: str, action: Hashable) -> Callable[[], Edge]:
             edges = environment.edges(name, action)
@@ -174,9 +179,9 @@ class _Walk:
             return shared[id(edges)]
 
         shared: dict[int, Callable[[], Edge]] = {}
+        experts: dict[Hashable, _Expert] = {}
         self._nodes = environment.nodes
-        self._optimal = cache(environment.optimal)
-        self._oracle, self._move = cache(oracle), cache(move)
+        self._expert, self._move = cache(expert), cache(move)
         self._restart = sampler(list(environment.start), environment.start.values(), rng)
         self._at = self._restart()
 
@@ -184,7 +189,8 @@ class _Walk:
         return self._nodes[self._at].state
 
     def respond(self, prediction: Hashable | None) -> Outcome:
-        truth, answer = self._optimal(self._at), self._oracle(self._at)()
+        truth, oracle = self._expert(self._at)
+        answer = oracle()
         action = answer if prediction is None else prediction
         edge = self._move(self._at, action if self._nodes[self._at].actions else None)()
         self._at = self._restart() if edge.terminal else edge.to

@@ -84,6 +84,7 @@ class _Reader:
         self.file = _validate(_File, data)
         self.policy_class = policy_class
         self._known_edges: dict[str, tuple[Edge, ...]] = {}
+        self._known_oracles: dict[str, dict[Hashable, Number]] = {}
 
     def environment(self) -> Environment:
         file, policy_class = self.file, self.policy_class
@@ -139,9 +140,16 @@ class _Reader:
         oracle = None
         if node.oracle is not None:
             with about('"oracle"'):
-                oracle = _distribution(node.oracle, self._action if target is None else _response)
-                _check_mean(oracle, target)
+                oracle = self._oracle(node.oracle, target)
         return Node(state, edges, actions, oracle, target, self._alternative(node.alternative))
+
+    def _oracle(self, given: object, target: Hashable | None) -> dict[Hashable, Number]:
+        """Nodes with the same oracle share it: a stretched sequence repeats a few many times."""
+        if (text := repr((given, target))) not in self._known_oracles:
+            oracle = _distribution(given, self._action if target is None else _response)
+            _check_mean(oracle, target)
+            self._known_oracles[text] = oracle
+        return self._known_oracles[text]
 
     def _edges(self, to: object, reward: object) -> tuple[Edge, ...]:
         """Nodes with the same transitions share them: independent draws repeat one long list."""
@@ -203,6 +211,8 @@ def _distribution(given: object, read: Callable[[Any], K]) -> dict[K, Number]:
             raise InputError(f"the probability {quote(value)} is negative")
         chances[read(key)] = chances.get(read(key), 0) + chance
     total = sum(chances.values())
+    if total == 1:
+        return {key: exact(chance) for key, chance in chances.items() if chance}
     if not 1 - _ROUNDING <= total <= 1 + _ROUNDING:
         raise InputError(
             f"the probabilities sum to {float(min(total, 10**9)):.12g}, not 1; "

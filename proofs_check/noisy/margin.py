@@ -3,7 +3,7 @@
 Let N(g) count the first t steps at nodes of gap at most g, and Z be the largest N(g) - t C g^beta
 over the gaps g < 1, with beta = alpha/(1 - alpha). The condition says that P(Z > 1) <= 1/2, and
 P(Z >= z) <= 2^-z for z > 1, however queries and optimal actions are mixed. An event Z >= z has the
-form "N(g) >= n(g) for some g". If its highest chance is p, it asks for
+form "N(g) >= n(g) for some g", over the g with n(g) <= t. If its highest chance is p, it asks for
 
     C >= min over g of (n(g) - max(1, log2(1/p))) / (t g^beta).
 
@@ -73,7 +73,7 @@ def _events(offsets: list[Number], steps: int) -> Iterator[_Needs]:
 
 def _asked(needs: _Needs, chance: Number, steps: int, powers: list[Interval]) -> Interval:
     bits = _bits(chance)
-    pairs = list(zip(needs, powers, strict=True))
+    pairs = [(need, power) for need, power in zip(needs, powers, strict=True) if need <= steps]
     return Interval(
         min(Fraction(need - bits.upper) / (steps * power.upper) for need, power in pairs),
         min(Fraction(need - bits.lower) / (steps * power.lower) for need, power in pairs),

@@ -61,7 +61,7 @@ class Interval:
         near = _rounded(value, _SHOWN_DIGITS)
         if near == value:
             return _text(near)
-        if value.denominator < _LONGEST_SHOWN:
+        if max(value.numerator, value.denominator) < _LONGEST_SHOWN:
             return f"{value} (about {_text(near)})"
         return f"about {_text(near)}"
 
@@ -98,6 +98,6 @@ class NoisyReport(Report):
             yield f"{key.replace('_', ' ')}: {Interval.of(figure)} ({kind}, {self.where})"
         if self.wald_bound is not None:
             yield (
-                f"Wald's lower bound: {self.wald_bound:.1f} expected queries for any reliable "
-                "learner, if the horizon is unbounded"
+                f"Wald's lower bound: {round(self.wald_bound, 1):.12} expected queries for any "
+                "reliable learner, if the horizon is unbounded"
             )

@@ -53,6 +53,14 @@ def reachable_nodes(environment: Environment) -> list[str]:
     return names
 
 
+def optimal_policies_in(environment: Environment, policies: FiniteClass) -> tuple[Hashable, ...]:
+    """Those that take the optimal action at every node that can be reached."""
+    names, fitting = reachable_nodes(environment), (1 << len(policies.policies)) - 1
+    for state, action in {(environment.nodes[n].state, environment.optimal(n)) for n in names}:
+        fitting &= (policies.groups(state) or {}).get(action, 0)
+    return policies.members(fitting)
+
+
 def is_noisy(world: object) -> bool:
     """Whether it is an environment in which some oracle has more than one answer."""
     return isinstance(world, Environment) and any(

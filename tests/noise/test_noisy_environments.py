@@ -228,6 +228,15 @@ def test_the_least_constant_of_one_repeated_state():
     assert eluder.inspect(world.policy_class, world, alpha=0.5, horizon=20).least_constant == 9.5
 
 
+def test_the_least_constant_when_gaps_are_far_apart():
+    """Alternating gaps 1/5 and 4/5: 5 of 9 steps have the first, so 5 - 9 C / 5^999 <= 1."""
+    oracles = [massart_oracle(1, [0], Fraction(n, 5)) for n in (1, 4)] * 5
+    nodes = [Node("x0", oracle=oracle) for oracle in oracles]
+    world = Environment.sequence(nodes, policy_class=thresholds(2), expert="t0")
+    found = eluder.inspect(world.policy_class, world, alpha=0.999)
+    assert found.least_constant == Fraction(4, 9) * 5**999
+
+
 def test_inspect_out_of_time_gives_bounds():
     world = random_world(1, nodes=6)
     found = eluder.inspect(world.policy_class, world, alpha=0.8, horizon=3000, timeout=0.05)

@@ -1,5 +1,6 @@
 import math
 import random
+from dataclasses import replace
 from fractions import Fraction
 
 import pytest
@@ -9,7 +10,7 @@ from oracles import eluder_by_definition, random_rows
 import eluder
 from eluder import PolicyClass
 from eluder.learners import ReliableApprentice, Sequential
-from eluder.spec import InputError
+from eluder.spec import Environment, InputError, Node, with_massart
 
 RULES = [
     (ReliableApprentice, LiteralApprentice, {}),
@@ -122,6 +123,15 @@ def test_a_run_states_the_bound_at_the_experts_own_dimension():
     trace = eluder.run("sequential", world, gap=0.5, horizon=1000)
     assert f"bound at this gap: {bound} queries" in str(trace)
     assert trace.queries <= bound < 1000
+    unnamed = replace(with_massart(world, 0.5), expert=None)
+    assert f"gap: {bound} queries" in str(eluder.run("sequential", unnamed, horizon=1000))
+
+
+def test_an_expert_outside_the_class_gets_no_bound():
+    nodes = [Node("x0", oracle={1: 1}), Node("x1", oracle={0: 1})]
+    world = Environment.sequence(nodes, policy_class=thresholds(3))
+    report = eluder.check("sequential", world.policy_class, env=world)
+    assert report.query_bound is None and "promises nothing" in str(report)
 
 
 @pytest.mark.parametrize(
