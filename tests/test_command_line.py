@@ -98,6 +98,35 @@ def test_bad_input_gets_one_message(shell, line, named):
     assert done.code == 2 and named in done.err and len(done.err.splitlines()) == 1
 
 
+@pytest.mark.parametrize(
+    "line",
+    [
+        "dim rover.csv --certificate ./rover.csv",
+        "dim rover.csv --smtlib rover.csv",
+        "dim rover.csv --smtlib new.txt --certificate new.txt",
+        "adversary rover.csv -o rover.csv",
+        "adversary rover.csv --dynamics env.json -o env.json",
+        "check rover.csv --learner mine.py:Guesser -o mine.py",
+        "sweep mine.py:build --set n=1..2 --checkpoint mine.py",
+    ],
+)
+def test_no_command_writes_over_its_input(shell, line):
+    Path("mine.py").write_text(GUESSER)
+    shell("adversary rover.csv -o env.json")
+    before = {path: path.read_bytes() for path in Path().iterdir()}
+    done = shell(line)
+    assert done.code == 2 and "already uses that file" in done.err
+    assert before == {path: path.read_bytes() for path in Path().iterdir()}
+
+
+def test_a_reader_that_stops_early_does_not_change_the_exit_code():
+    line = [sys.executable, "-m", "eluder", "check", "thresholds"]
+    with subprocess.Popen(line, stdout=subprocess.PIPE, stderr=subprocess.PIPE) as process:
+        assert b"policies" in process.stdout.readline()
+        process.stdout.close()
+        assert (process.stderr.read(), process.wait()) == (b"", 0)
+
+
 def test_bounds_exit_with_3(shell):
     rows = [[(i * j * 7919 + i**3 + j**5) % 257 % 2 for j in range(200)] for i in range(200)]
     Path("hard.csv").write_text("\n".join(",".join(map(str, row)) for row in rows))

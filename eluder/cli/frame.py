@@ -6,6 +6,7 @@ import inspect
 import io
 import json
 import logging
+import os
 import sys
 import traceback
 from collections.abc import Callable, Iterable
@@ -27,6 +28,7 @@ from eluder.spec import (
 )
 
 from .options import ClassFlags, ClassName, Json, assignments
+from .overwriting import refuse_overwriting
 from .progress import progress_bar
 
 INTERNAL_FAULT = 70
@@ -88,6 +90,7 @@ def _gather(group: Any, arguments: dict[str, Any]) -> Any:
 
 
 def _call(body: Body, arguments: dict[str, Any]) -> tuple[Result, Subject | None]:
+    refuse_overwriting(arguments)
     subject = None
     for name, parameter in inspect.signature(body).parameters.items():
         if parameter.annotation is Subject:
@@ -132,5 +135,8 @@ def _execute(body: Body, as_json: bool, arguments: dict[str, Any]) -> int:
         traceback.print_exc()
         print("error: this is a fault in eluder; no answer was given", file=sys.stderr)
         return INTERNAL_FAULT
-    print(json.dumps(_as_json(result, subject)) if as_json else result)
+    try:
+        print(json.dumps(_as_json(result, subject)) if as_json else result, flush=True)
+    except BrokenPipeError:  # as after `| head`; the exit code still tells the answer
+        os.dup2(os.open(os.devnull, os.O_WRONLY), out.fileno())
     return result.exit_code
