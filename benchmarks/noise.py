@@ -29,7 +29,9 @@ def eluder(line: str) -> tuple[dict[str, Any], str]:
     """A command's JSON, and its times as two cells."""
     wall, before = time.perf_counter(), sum(os.times()[2:4])
     command = [sys.executable, "-m", "eluder", *line.split(), "--json"]
-    done = subprocess.run(command, stdout=subprocess.PIPE, check=False)
+    done = subprocess.run(command, capture_output=True, text=True, check=False)
+    if not done.stdout:
+        sys.exit(f"eluder {line}\n{done.stderr}")
     seconds = f"{sum(os.times()[2:4]) - before:.1f} | {time.perf_counter() - wall:.1f}"
     return json.loads(done.stdout), seconds
 
@@ -96,14 +98,18 @@ def comparison() -> None:
 
 
 def exact() -> None:
-    header("Learner", "Gap", "Verdict", "Failure", "Expected queries", "Exact", *TIMES)
-    for learner, gap in product(BOTH, (0.1, 0.5)):
-        options = f"--learner {learner} --delta 0.05 --horizon 300"
-        report, seconds = eluder(f"check {repeated(gap)} {options}")
-        bounds = any(
-            isinstance(report[k], dict) for k in ("failure_probability", "expected_queries")
-        )
-        row(learner, gap, *figures(report), "no" if bounds else "yes", seconds)
+    header("States", "Learner", "Verdict", "Failure", "Expected queries", "Exact", *TIMES)
+    Path("pair.csv").write_text("policy,x0,x1\nfirst,go,go\nsecond,go,stop\n")
+    uniform(3)
+    worlds = {
+        "one, repeated": repeated(0.1),
+        "two, one disputed": "pair.csv --env uniform.json --expert first --gap 0.1",
+    }
+    for (name, world), learner in product(worlds.items(), BOTH):
+        report, seconds = eluder(f"check {world} --learner {learner} --delta 0.05 --horizon 300")
+        found = report["failure_probability"], report["expected_queries"]
+        bounds = any(isinstance(figure, dict) for figure in found)
+        row(name, learner, *figures(report), "no" if bounds else "yes", seconds)
 
 
 def worst() -> None:
@@ -120,7 +126,7 @@ def worst() -> None:
 def cells() -> None:
     header("Rule", "Gap", "Verdict", "Failure", "Expected queries", "Wald's bound", *TIMES)
     for (rule, learner), gap in product(LEARNERS.items(), (0.1, 0.2, 0.5, 1)):
-        options = f"--learner {learner} --delta 0.05 --horizon 20000 --timeout 180"
+        options = f"--learner {learner} --delta 0.05 --horizon 20000 --timeout inf"
         report, seconds = eluder(f"check {repeated(gap)} {options}")
         wald = shown(report["wald_bound"], ".1f") if report["wald_bound"] else ""
         row(rule, gap, *figures(report, ".2f"), wald, seconds)

@@ -13,11 +13,17 @@ from ..black_box.machine import GAVE_UP, Machine
 ASKS, FAILS, EXCEEDS, GIVES_UP = EVENTS = range(4)
 """A query; a run's first failure; its first query past the limit; a ``Contradiction``."""
 
-Key = tuple[int, int, bool, int]
-"""The learner's state, the distribution of the next node, whether it has failed, its queries."""
+Key = int
+"""From the lowest bits up: the learner's state, whether it has failed, the distribution of the
+next node, and its queries. One integer is much quicker to look up than a tuple of them."""
+_FAILED, _PLACE, _QUERY = 1 << 40, 1 << 41, 1 << 81
 
 Row = tuple[int, tuple[tuple[Key, int], ...], tuple[tuple[int, int], ...]]
 """A denominator, and over it the chances of each next key and of each event."""
+
+
+def learner_in(key: Key) -> int:
+    return key % _FAILED
 
 
 class _Sight(NamedTuple):
@@ -53,13 +59,15 @@ class Chain:
         place = self._place(self.environment.start)
         moves: dict[Key, Number] = defaultdict(int)
         for move in self.machine.start():
-            moves[move.after, place, False, 0] += move.probability
+            moves[move.after + place * _PLACE] += move.probability
         return self._whole(1, moves, {})
 
     def row(self, key: Key) -> Row:
-        number, place, failed, queries = key
+        number, failed = learner_in(key), key & _FAILED
+        queries, place = divmod(key // _PLACE, _QUERY // _PLACE)
         unit, sights = self._sights.get(place) or self._see(place)
-        asked = queries + (self.limit is not None and queries <= self.limit)
+        record = failed + queries * _QUERY
+        asked = record + _QUERY * (self.limit is not None and queries <= self.limit)
         moves: dict[Key, Number] = defaultdict(int)
         events: dict[int, Number] = defaultdict(int)
         for sight in sights:
@@ -71,7 +79,7 @@ class Chain:
                     events[ASKS] += chance * sight.weight
                     if queries == self.limit:
                         events[EXCEEDS] += chance * sight.weight
-                    self._answer(sight, (after, place, failed, asked), None, chance, moves, events)
+                    self._answer(sight, after, asked, None, chance, moves, events)
                     continue
                 self.acted_at.add(sight.state)
                 wrong = self.machine.accuracy.wrong(action, sight.truth)
@@ -80,11 +88,11 @@ class Chain:
                 node = self.environment.nodes[sight.name]
                 if wrong and not node.edges and action not in node.actions:
                     continue  # the run has failed, and the environment does not say what follows
+                acted = record | _FAILED if wrong else record
                 if self.relaxed:
-                    told = after, place, failed or wrong, queries
-                    self._answer(sight, told, action, chance, moves, events)
+                    self._answer(sight, after, acted, action, chance, moves, events)
                 else:
-                    following = after, self._after(sight.name, action), failed or wrong, queries
+                    following = after + acted + self._after(sight.name, action) * _PLACE
                     moves[following] += chance * sight.weight
         self.possible.update(events)
         if not events and len(moves) == 1 and key in moves:
@@ -94,25 +102,28 @@ class Chain:
     def _answer(
         self,
         sight: _Sight,
-        key: Key,
+        number: int,
+        record: int,
         action: Hashable | None,
         chance: Number,
         moves: dict[Key, Number],
         events: dict[int, Number],
     ) -> None:
-        """Tell the learner each answer. It takes ``action`` or, if that is None, the answer."""
-        number, _, failed, queries = key
+        """Tell the learner each answer. It takes ``action`` or, if that is None, the answer.
+
+        ``record`` is the part of a key that holds the failure and the queries.
+        """
         for answer, weight in sight.answers:
             taken = answer if action is None else action
             for after, _, share, _ in self.machine.update(number, sight.state, answer):
                 if after == GAVE_UP:
-                    self._give_up(events, failed, chance * share * weight)
+                    self._give_up(events, record & _FAILED, chance * share * weight)
                 else:
                     place = self._after(sight.name, taken)
-                    moves[after, place, failed, queries] += chance * share * weight
+                    moves[after + record + place * _PLACE] += chance * share * weight
 
     @staticmethod
-    def _give_up(events: dict[int, Number], failed: bool, weight: Number) -> None:
+    def _give_up(events: dict[int, Number], failed: int, weight: Number) -> None:
         events[GIVES_UP] += weight
         if not failed:
             events[FAILS] += weight

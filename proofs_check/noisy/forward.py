@@ -11,11 +11,13 @@ from collections import defaultdict
 from collections.abc import Hashable, Iterator
 from contextlib import contextmanager
 from fractions import Fraction
+from itertools import filterfalse
+from operator import itemgetter
 from typing import NamedTuple
 
 from eluder.spec import Deadline, Interval, Number
 
-from .chain import ASKS, EVENTS, EXCEEDS, FAILS, GIVES_UP, Chain, Key, Row
+from .chain import ASKS, EVENTS, EXCEEDS, FAILS, GIVES_UP, Chain, Key, Row, learner_in
 
 _EXACT_HORIZON = 300
 _EXACT_STATES, _EXACT_WORK, _EXACT_BITS = 100_000, 40_000, 13_000
@@ -94,7 +96,7 @@ class Forward:
             self._front = front
             if forget and not exact and len(rows) > _KEPT_ROWS + 4 * len(front.masses):
                 rows.clear()
-                machine.forget(key[0] for key in front.masses)
+                machine.forget(map(learner_in, front.masses))
 
     def chances(self, stopped: str | None) -> Chances:
         front, chain, horizon = self._front, self.chain, self.horizon
@@ -123,11 +125,10 @@ class Forward:
 
 
 def _advance(front: _Front, chain: Chain, rows: dict[Key, Row]) -> _Front:
-    for key in front.masses:
-        if key not in rows:
-            rows[key] = chain.row(key)
+    for key in filterfalse(rows.__contains__, front.masses):
+        rows[key] = chain.row(key)
     current = list(map(rows.__getitem__, front.masses))
-    common = math.lcm(*{row[0] for row in current})
+    common = math.lcm(*set(map(itemgetter(0), current)))
     masses: dict[Key, int] = defaultdict(int)
     totals = [total * common for total in front.totals]
     for (unit, moves, events), mass in zip(current, front.masses.values(), strict=True):

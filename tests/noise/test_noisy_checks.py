@@ -104,6 +104,13 @@ def test_every_outcome_of_the_learners_rng():
     assert figures(report) == (wrong * (guess + (1 - guess) * guess), 1 + 2 * (1 - guess))
 
 
+def test_the_relaxed_protocol_tells_every_answer():
+    """So each guess rests on an answer of its own, and is wrong with chance 1/3 * 1/4."""
+    report = repeated(Impatient, 0.5, 4, relaxed=True, max_queries=3, delta=Fraction(8, 27))
+    assert figures(report) == (1 - Fraction(11, 12) ** 3, 3)
+    assert report.bounded == "holds" and "it is 8/27" in report.bounded.reason
+
+
 def test_a_verdict_is_exact_at_the_boundary():
     tiny = Fraction(1, 10**40)
     for options in ({"env": eluder.worst_case(thresholds(2))}, {}):
