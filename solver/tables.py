@@ -10,7 +10,7 @@ from .search import greedy_triangle, search_triangle
 from .stopping_sets import StoppingSets
 
 # ``auto`` lets Z3 try this much before the search takes over.
-_Z3_SIDE, _Z3_CELLS, _Z3_MODELS, _Z3_SECONDS = 64, 200_000, 100, 0.75
+_Z3_SIDE, _Z3_CELLS, _Z3_MODELS, _Z3_SECONDS = 32, 200_000, 50, 0.5
 
 
 def table_dimension(
