@@ -144,7 +144,8 @@ class Tier:
             least = int(case.expected.removeprefix(">="))
             most = np.inf if case.expected.startswith(">=") else least
             right = all(least <= one.upper and one.lower <= most for one in known)
-            reached = "search" not in answers or max(one.lower for one in known) >= least
+            searched = "search" in answers or not self.options.no_commands
+            reached = not searched or any(one.lower >= least for one in known)
             self.require(right and reached, f"{case.name}: expected {case.expected}")
         if search := answers.get("search"):
             self.require(search.megabytes < MOST_MEGABYTES, f"{case.name}: too much memory")
