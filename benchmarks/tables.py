@@ -19,7 +19,7 @@ import sys
 import tempfile
 from collections.abc import Iterator
 from pathlib import Path
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 from table_families import cases
@@ -100,6 +100,14 @@ def launch(command: list[object], limit: float, text: str = "") -> Process:
     return Process("" if code == "-9" else output[-1], float(seconds), float(megabytes))
 
 
+def command(*arguments: object) -> tuple[Answer, dict[str, Any]]:
+    done = launch([sys.executable, "-m", "eluder", *arguments, "--json"], np.inf)
+    result = json.loads(done.output)
+    if not result.get("valid", True):
+        sys.exit(f"a certificate is refused: {result['reason']}")
+    return Answer(result["lower"], result["upper"], None, *done[1:]), result
+
+
 def grid(title: str, header: str, rows: list[list[object]]) -> None:
     def cell(value: object) -> str:
         if isinstance(value, float):
@@ -178,34 +186,25 @@ class Tier:
 
     def run_commands(self, name: str, center: str | None) -> list[Answer]:
         """``dim`` as users run it, then with a certificate, and ``verify``."""
-        command = [sys.executable, "-m", "eluder"]
-        dim = [*command, "dim", self.file, "--timeout", self.options.timeout, "--json"]
+        dim = ["dim", self.file, "--timeout", self.options.timeout]
         dim += ["--center", center] if center else []
-        runs = [
-            launch(line, np.inf)
-            for line in (
-                dim,
-                [*dim, "--certificate", self.proof],
-                [*command, "verify", self.file, self.proof, "--json"],
-            )
-        ]
-        results = [json.loads(run.output) for run in runs]
-        if not results[2]["valid"]:
-            sys.exit(f"{name}: the certificate is refused: {results[2]['reason']}")
-        answers = [
-            Answer(result["lower"], result["upper"], None, *run[1:])
-            for result, run in zip(results, runs, strict=True)
-        ]
-        plain, proving, verified = answers
+        plain, result = command(*dim)
         self.require(plain.seconds < COMMAND_TARGETS.get(self.name, np.inf), f"{name}: dim is slow")
+        self.require(plain.megabytes < MOST_MEGABYTES, f"{name}: dim takes too much memory")
+        self.require(plain.lower == plain.upper or self.name == "open", f"{name}: dim is not exact")
+        self.solve_seconds[name] = result["solve_seconds"]
+        row = [name, plain.statement, result["solve_seconds"], *plain[3:]]
+        if self.options.no_certificates:
+            self.commands.append(row + [None] * 5)
+            return [plain]
+        proving, _ = command(*dim, "--certificate", self.proof)
+        verified, _ = command("verify", self.file, self.proof)
         if self.name in VERIFY_TARGETS:
             quick = verified.seconds < VERIFY_TARGETS[self.name]
             self.require(quick and verified.lower == verified.upper, f"{name}: no quick proof")
         size = -(-self.proof.stat().st_size // 1000)
-        self.solve_seconds[name] = solving = results[0]["solve_seconds"]
-        figures = [solving, *plain[3:], proving.seconds, size, verified.statement, *verified[3:]]
-        self.commands.append([name, plain.statement, *figures])
-        return answers
+        self.commands.append([*row, proving.seconds, size, verified.statement, *verified[3:]])
+        return [plain, proving, verified]
 
     def report(self) -> None:
         title = f"Tier `{self.name}`, {self.options.cases or f'seed {self.options.seed}'}"
@@ -241,6 +240,7 @@ def read_options() -> argparse.Namespace:
     add("--timeout", type=float, default=60, help="for the search, the baseline and dim")
     add("--slow-timeout", type=float, default=10, help="for the other methods")
     add("--no-commands", action="store_true", help="leave out dim, certificates and verify")
+    add("--no-certificates", action="store_true", help="leave out certificates and verify")
     options = parser.parse_args()
     if options.methods is None:
         options.methods = [*METHODS, "baseline"] if options.baseline else [*METHODS]
