@@ -28,6 +28,8 @@ from eluder.spec import (
 
 FEW = 10
 MAX_POLICIES = 20_000
+_NARROW_MISSES = 2**15
+"""Two survivors are split no more often than they miss, so below this 16 bits hold the count."""
 
 Counts = NDArray[np.signedinteger[Any]]
 
@@ -40,16 +42,19 @@ class Tournament:
         self.misses = np.zeros(size, np.int64)
         self.safe_until = np.zeros(size, np.int64)
         """For the learner's use: the misses below which a survivor need not be looked at."""
-        self._splits = np.zeros((size, size), np.int32)
+        self._splits: NDArray[Any] = np.zeros((size, size), np.uint16)
+        """Narrow while the counts allow, since moving them takes most of the time."""
 
     def record(self, matched: int) -> None:
         last = int(self.rows[-1])
         data = np.frombuffer(matched.to_bytes(last // 8 + 1, "little"), np.uint8)
         side = np.unpackbits(data, bitorder="little").view(bool)[self.rows]
         self.misses += ~side
+        if self.misses.max() >= _NARROW_MISSES:
+            self._splits = self._splits.astype(np.int32, copy=False)
         if 2 * matched.bit_count() > len(side):
             side = ~side
-        self._splits[side] += (~side).astype(np.int32)
+        self._splits[side] += (~side).astype(self._splits.dtype)
 
     def duels(self, places: Counts) -> tuple[Counts, Counts]:
         """The wins and the losses of the survivors at ``places``, a row each, against all."""
@@ -60,7 +65,7 @@ class Tournament:
     def keep(self, places: Sequence[int]) -> "Tournament | tuple[int, ...]":
         kept = np.array(places)
         self.rows, self.misses = self.rows[kept], self.misses[kept]
-        self.safe_until, self._splits = self.safe_until[kept], self._splits[kept][:, kept]
+        self.safe_until, self._splits = self.safe_until[kept], self._splits[kept].take(kept, axis=1)
         if len(kept) > FEW:
             return self
         return tuple(self.duels(np.arange(len(kept)))[0].ravel().tolist())

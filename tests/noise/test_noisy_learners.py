@@ -10,6 +10,7 @@ from oracles import eluder_by_definition, random_rows
 import eluder
 from eluder import PolicyClass
 from eluder.learners import ReliableApprentice, Sequential
+from eluder.learners.noisy.elimination import Tournament
 from eluder.spec import Environment, InputError, Node, with_massart
 
 RULES = [
@@ -72,6 +73,14 @@ def test_queries_without_noise(learner, options, queries):
     world = eluder.worst_case(thresholds(2), horizon=50)
     trace = eluder.run(learner, world, delta=0.05, options=options)
     assert (trace.queries, trace.mistakes) == (queries, 0)
+
+
+def test_counts_outgrow_16_bits():
+    tournament = Tournament(11)
+    for _ in range(33_000):
+        tournament.record(0b1)
+        tournament.record(0b11111111110)
+    assert tournament.keep([0, 1]) == (0, 33_000, 33_000, 0)
 
 
 def test_a_cycle_of_answers_never_drops_everyone():
