@@ -102,7 +102,7 @@ class Table(FiniteClass):
         if column not in self._groups:
             codes = self.codes[:, column]
             self._groups[column] = {self.actions[c]: mask_of(codes == c) for c in np.unique(codes)}
-        return self._groups[column]
+        return self._groups[column].copy()  # a learner may change it
 
     def read_policy(self, name: object) -> Hashable:
         return self._policy_names.require(name)
@@ -168,10 +168,13 @@ def _check_names(kind: str, names: Sequence[Hashable], count: int) -> None:
 def from_table(
     table: Any, policies: Iterable[Hashable] | None, states: Iterable[Hashable] | None
 ) -> Table:
-    if hasattr(table, "to_numpy") and hasattr(table, "index"):  # a DataFrame
+    if hasattr(table, "to_numpy") and hasattr(table, "index") and table.ndim == 2:  # a DataFrame
         policies = table.index if policies is None else policies
         states = table.columns if states is None else states
-        table = table.to_numpy()
+        if len(set(table.dtypes)) > 1:  # one common type would round some columns
+            table = list(zip(*(column.to_numpy() for _, column in table.items()), strict=True))
+        else:
+            table = table.to_numpy()
     elif isinstance(table, Mapping):
         policies = table.keys() if policies is None else policies
         table = list(table.values())
@@ -182,8 +185,8 @@ def from_table(
         raise InputError("a table needs a row of actions for each policy")
     width = len(rows[0]) if len(rows) else 0
     check_size(len(rows), width)
-    if states is None and width and isinstance(rows[0], Mapping):
-        states = rows[0]
+    if states is None and width and hasattr(rows[0], "keys"):  # a dict or a Series
+        states = {key: None for row in rows if hasattr(row, "keys") for key in row.keys()}  # noqa: SIM118
     row_names = _names(policies, "p", len(rows))
     column_names = _names(states, "s", width)
     _check_names("policy", row_names, len(rows))
@@ -191,8 +194,7 @@ def from_table(
         actions, codes = np.unique(rows, return_inverse=True)
         return Table(codes.reshape(rows.shape), row_names, column_names, actions.tolist())
     listed = (
-        [row.get(state) for state in column_names] if isinstance(row, Mapping) else row
-        for row in rows
+        [row.get(state) for state in column_names] if hasattr(row, "keys") else row for row in rows
     )
     return _encode(listed, row_names, column_names)
 

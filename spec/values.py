@@ -44,10 +44,16 @@ def exact(value: object, what: str = "the value") -> Number:
     raise InputError(f"{what} must be a finite number, not {quote(value)}")
 
 
+def _unpacked(value: Any) -> Any:
+    """A NumPy value as Python's. A narrow float keeps the digits that it prints."""
+    narrow = value.dtype.kind == "f" and value.dtype.itemsize < 8
+    return (np.asarray(value).astype(str).astype(float) if narrow else value).tolist()
+
+
 def hashable(value: Any) -> Any:
     """``value`` with NumPy scalars as Python's, and arrays and lists as tuples."""
     if isinstance(value, np.ndarray | np.generic):
-        value = value.tolist()
+        value = _unpacked(value)
     if type(value) in (list, tuple):
         return tuple(map(hashable, value))
     return value
@@ -56,7 +62,7 @@ def hashable(value: Any) -> Any:
 def plain(value: Any) -> Any:
     """``value`` as JSON data: fractions are text, and named tuples are objects."""
     if isinstance(value, np.ndarray | np.generic):
-        value = value.tolist()
+        value = _unpacked(value)
     if isinstance(value, Enum | PurePath):
         return str(value)
     if value is None or isinstance(value, str | int):

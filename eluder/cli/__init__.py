@@ -1,12 +1,15 @@
 """The command line. Each command is a thin layer over the function of the same name."""
 
 import importlib
+import os
 import pkgutil
+import sys
 from typing import Annotated
 
 import typer
 
 from eluder.spec import VERSION
+from eluder.user_code import is_reference
 
 from .frame import app
 
@@ -33,4 +36,10 @@ def _options(
 
 
 def main() -> None:
+    # A user's code may iterate over sets of text, whose order differs between processes. With one
+    # hash seed, runs repeat, refutations replay and workers agree.
+    unseeded = os.name == "posix" and "PYTHONHASHSEED" not in os.environ
+    if unseeded and any(map(is_reference, sys.argv[1:])):
+        arguments = [sys.executable, *sys.orig_argv[1:]]
+        os.execve(sys.executable, arguments, {**os.environ, "PYTHONHASHSEED": "0"})
     app(prog_name="eluder")

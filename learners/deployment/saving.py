@@ -20,6 +20,7 @@ from eluder.spec import (
     PolicyClass,
     Rng,
     Row,
+    Undecided,
     about,
     as_state,
     exact,
@@ -67,6 +68,8 @@ class SavedAnswers:
         return self.learner.predict(state)
 
     def update(self, state: Any, answer: Any) -> None:
+        if state is None or answer is None:
+            raise InputError("None is neither a state nor an answer")
         self._entries.append(
             {
                 "state": _encode(state, self.policy_class.read_state),
@@ -75,7 +78,14 @@ class SavedAnswers:
             }
         )
         self._save()
-        self._teach(state, answer)
+        try:
+            self._teach(state, answer)
+        except (Contradiction, Undecided):
+            raise
+        except Exception:  # what the learner cannot read would stop every later resume
+            del self._entries[-1], self.answers[-1]
+            self._save()
+            raise
 
     def _teach(self, state: Any, answer: Any) -> None:
         self.answers.append((state, answer))

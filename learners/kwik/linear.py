@@ -22,6 +22,8 @@ from eluder.spec import (
 
 from .survivors import contradict
 
+_WIDEST = 10**9
+
 
 class KwikLinear:
     """Learns a target within D of some ``theta . x``, with no weight larger than ``bound``.
@@ -44,7 +46,9 @@ class KwikLinear:
         self.bound = as_amount(bound, "bound")
         self.error, self.epsilon = as_amount(error, "error"), as_amount(epsilon, "epsilon")
         self.region = (
-            _Floating(dimension, self.bound) if lp is None else _Exact(dimension, self.bound, lp)
+            _Floating(dimension, self.bound, self.error + self.epsilon)
+            if lp is None
+            else _Exact(dimension, self.bound, lp)
         )
         self.contradicted = False
 
@@ -59,7 +63,7 @@ class KwikLinear:
             return None
         x = self._input(state)
         high, low = self.region.top(x), -self.region.top(tuple(-a for a in x))
-        if high - low <= 2 * (self.error + self.epsilon):
+        if 0 <= high - low <= 2 * (self.error + self.epsilon):
             return exact(Fraction(high + low) / 2)
         return None
 
@@ -99,52 +103,68 @@ class _Exact:
 
 
 class _Floating:
-    """One HiGHS model for all solves, so that each starts from the last basis."""
+    """One HiGHS model for all solves, so that each starts from the last basis.
 
-    def __init__(self, dimension: int, bound: Number) -> None:
-        import highspy
+    HiGHS's tolerances are absolute. So each row is divided by its largest entry, and the weights are
+    measured in a ``unit`` at which the first row's ``slack`` is about 1.
+    """
 
-        self.bound = float(bound)
+    def __init__(self, dimension: int, bound: Number, slack: Number) -> None:
+        self.bound, self.slack = bound, slack
         self.columns = np.arange(dimension, dtype=np.int32)
         self.rows, self.limits = np.zeros((0, dimension)), np.zeros((0, 2))
-        self.model: Any = highspy.Highs()  # type: ignore[no-untyped-call]
-        self.model.setOptionValue("output_flag", False)
-        self.model.setOptionValue("presolve", "off")
-        self.model.addVars(
-            dimension, np.full(dimension, -self.bound), np.full(dimension, self.bound)
-        )
+        self.unit = Fraction(1)
+        self.model: Any = None
 
     def __deepcopy__(self, memo: object) -> "_Floating":
-        twin = _Floating(len(self.columns), exact(self.bound))
+        twin = _Floating(len(self.columns), self.bound, self.slack)
+        twin.unit = self.unit
         for row, (low, high) in zip(self.rows, self.limits, strict=True):
             twin._add(row, low, high)
         return twin
 
     def _add(self, row: Any, low: float, high: float) -> None:
+        if self.model is None:
+            import highspy
+
+            self.model = highspy.Highs()  # type: ignore[no-untyped-call]
+            self.model.setOptionValue("output_flag", False)
+            self.model.setOptionValue("presolve", "off")
+            box = np.full(len(row), float(self.bound / self.unit))
+            self.model.addVars(len(row), -box, box)
         self.rows, self.limits = np.vstack([self.rows, row]), np.vstack([self.limits, [low, high]])
         self.model.addRow(low, high, len(row), self.columns, row)
 
     def top(self, x: Vector) -> Number:
         """An upper bound by weak duality, which holds whatever multipliers the solver gives."""
-        goal = np.array(x, float)
+        size = Fraction(max(max(x), -min(x)))
+        if self.model is None or not size:
+            return self.bound * sum(max(a, -a) for a in x)
+        goal, box = np.array([a / size for a in x], float), float(self.bound / self.unit)
         self.model.changeColsCost(len(goal), self.columns, -goal)
         self.model.run()
         prices = -np.array(self.model.getSolution().row_dual, float)
         used = np.flatnonzero(prices) if len(prices) == len(self.rows) else np.zeros(0, int)
         prices, rows = prices[used], self.rows[used]
         sides = prices * self.limits[used, (prices > 0).astype(int)]
-        top = sides.sum() + self.bound * np.abs(goal - prices @ rows).sum()
-        scale = (
-            np.abs(sides).sum() + self.bound * (np.abs(goal) + np.abs(prices) @ np.abs(rows)).sum()
-        )
+        top = sides.sum() + box * np.abs(goal - prices @ rows).sum()
+        scale = np.abs(sides).sum() + box * (np.abs(goal) + np.abs(prices) @ np.abs(rows)).sum()
         if not math.isfinite(top):
-            raise Undecided("the linear program overflowed; scale the inputs down, or pass lp=")
+            raise Undecided("the linear program overflowed; pass lp= for exact arithmetic")
         # Rounding loses at most this much in conversions and in sums of so many terms.
-        return Fraction(float(top + 2.0**-50 * (len(goal) + len(used) + 4) * scale))
+        widened = Fraction(float(top + 2.0**-50 * (len(goal) + len(used) + 4) * scale))
+        return widened * size * self.unit
 
     def cut(self, x: Vector, low: Number, high: Number) -> bool:
-        import highspy
-
-        self._add(np.array(x, float), float(low), float(high))
-        self.model.run()
-        return bool(self.model.getModelStatus() != highspy.HighsModelStatus.kInfeasible)
+        """False only on proof: the slab misses a range that holds the whole region."""
+        least, most = -self.top(tuple(-a for a in x)), self.top(x)
+        if max(low, least) > min(high, most):
+            return False
+        size = Fraction(max(max(x), -min(x)))
+        if size and self.bound:
+            if self.model is None:
+                wanted = self.slack / size or self.bound
+                self.unit = Fraction(min(self.bound, max(wanted, Fraction(self.bound) / _WIDEST)))
+            limits = (float(end / size / self.unit) for end in (max(low, least), min(high, most)))
+            self._add(np.array([a / size for a in x], float), *limits)
+        return True

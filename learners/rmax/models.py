@@ -176,7 +176,7 @@ class FiniteModel:
             error=error,
             epsilon=self.epsilon,
             delta=delta,
-            norm=Norm("mdp", setting.gamma * setting.v_max or 1),
+            norm=Norm("mdp", setting.gamma * setting.v_max),
             simplex=True,
             width=setting.width,
         )

@@ -68,6 +68,8 @@ class _Freezer:
             return frozen
         if kind is bool:
             return "bool", value
+        if id(value) in self.outside.landmarks:
+            return "shared", id(value)
         if kind is float:
             return "float", _DOUBLE.pack(value)
         if kind is Fraction:

@@ -1,6 +1,7 @@
 """A learner as a state machine: numbered states, and every outcome of each call with its chance."""
 
 import copy
+import random
 from collections.abc import Callable, Hashable, Iterable, Iterator, Sequence
 from functools import partial
 from typing import Any, NamedTuple
@@ -28,6 +29,11 @@ MAX_STATES = 3_000_000
 GAVE_UP = -2
 """In place of a state, after a ``Contradiction``."""
 _CLOCK_PERIOD = 8
+_WALKS, _WALK_LENGTH = 12, 100
+_UNREPEATABLE = (
+    "the learner does not repeat itself on the same history, so it cannot be checked: it has hidden "
+    "state, a state_key() that merges too much, or depends on the order of a set or on identity"
+)
 _ENDLESS = f"one call of the learner could draw from rng {MAX_DRAWS} times or more"
 
 _Call = tuple[Hashable, ...]
@@ -107,6 +113,7 @@ class Machine:
 
     def forget(self, keep: Iterable[int]) -> None:
         """Free all moves, and all states but ``keep``. Any that recurs gets a new number."""
+        self._wander()
         self._frozen = {number: self._frozen[number] for number in sorted(set(keep))}
         self._numbers = {key: n for key, n in self._numbers.items() if n in self._frozen}
         self._moves = {}
@@ -117,13 +124,16 @@ class Machine:
         for number in {*held[:: len(held) // 8 + 1], *held[-1:]}:
             if not self.deadline.expired and sum(1 for _ in self._ancestry(number)) < 10_000:
                 self._replay(number, from_scratch=True)
+        self._wander()
         self._outside.check(thorough=True)
 
     @property
     def assumptions(self) -> list[str]:
         """What a ``holds`` takes on trust about the learner."""
         hidden = "the learner keeps no state in libraries, files or other processes"
-        return [hidden, *(["its state_key() is trusted"] if self.trusts_key else [])]
+        order = "it does not depend on the order of a set, or on which equal values are one object"
+        key = "its state_key() is trusted"
+        return [hidden, *[order] * self._outside.foreign, *[key] * self.trusts_key]
 
     def _explore(self, number: int, call: _Call) -> tuple[Move, ...]:
         if (known := self._moves.get((number, call))) is not None:
@@ -234,8 +244,29 @@ class Machine:
         except (Contradiction, IndexError):
             same = False
         if not same:
-            raise LearnerError(
-                "the learner does not repeat itself on the same history, so it has hidden state "
-                "or its own random generator, and cannot be checked"
-            )
+            raise LearnerError(_UNREPEATABLE)
         return learner
+
+    def _wander(self) -> None:
+        """Fresh learners, never copied, must predict as the machine does on long histories."""
+        if (-1, ()) not in self._moves:
+            return
+        calls: dict[int, list[_Call]] = {}
+        for number, call in self._moves:
+            calls.setdefault(number, []).append(call)
+        chance = random.Random(0)
+        for _ in range(_WALKS):
+            number, learner = -1, None
+            for _ in range(_WALK_LENGTH):
+                if number not in calls or self.deadline.expired:
+                    break
+                call = chance.choice(calls[number])
+                move = chance.choice(self._moves[number, call])
+                self._rng.follow(move.draws)
+                try:
+                    learner, prediction = self._call(learner, call)
+                except (Contradiction, IndexError):
+                    raise LearnerError(_UNREPEATABLE) from None
+                if prediction != move.prediction:
+                    raise LearnerError(_UNREPEATABLE)
+                number = move.after

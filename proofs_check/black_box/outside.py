@@ -19,6 +19,7 @@ import weakref
 from collections import deque
 from collections.abc import Callable, Iterator, Mapping
 from contextlib import contextmanager, suppress
+from contextvars import ContextVar
 from enum import Enum
 from fractions import Fraction
 from pathlib import PurePath
@@ -35,6 +36,7 @@ SHARED_TYPES = (
 """Objects that copies of a learner share."""
 
 _CONSTANTS = (str, int, float, bytes, complex, Fraction, range, type(None), np.generic)
+_SENTINELS = (tuple, float)
 _LIBRARY_PATHS = tuple({sysconfig.get_path(name) for name in ("stdlib", "purelib", "platlib")})
 _AMBIENT_NAMES = {"random", "secrets", "uuid", "time", "datetime", "os", "open", "pathlib", "Path"}
 _AMBIENT_CALLS = re.compile(
@@ -67,7 +69,8 @@ class Outside:
         self._checks = 0
         self._ambient = False
         self._own_package = str(getattr(blueprint.factory, "__module__", "")).partition(".")[0]
-        if self._own_package != "eluder":  # ours never draw from these, but other threads may
+        self.foreign = self._own_package != "eluder"
+        if self.foreign:  # ours never draw from these, but other threads may
             self._watch("the global generator of random", random.getstate, _LARGE)
             self._watch(
                 "NumPy's global generator", lambda: pickle.dumps(np.random.get_state()), _LARGE
@@ -76,6 +79,8 @@ class Outside:
         self.include(blueprint.factory, blueprint.name)
         for name, value in blueprint.options.items():
             self.include(value, f"its option {name}")
+        self.landmarks = {key for key, value in self.shared.items() if type(value) in _SENTINELS}
+        """Immutable values that a learner may recognise by identity, as in ``x is math.inf``."""
 
     def check(self, *, thorough: bool = False) -> None:
         """Small things are compared after every call, and large ones often and at the end."""
@@ -145,7 +150,8 @@ class Outside:
         pending = [(value, name or getattr(value, "__name__", type(value).__name__))]
         while pending:
             value, name = pending.pop()
-            if id(value) not in self.shared and type(value) not in _CONSTANTS:
+            kept = type(value) in _SENTINELS or type(value) not in _CONSTANTS
+            if kept and id(value) not in self.shared:
                 self.shared[id(value)] = value
                 pending += self._follow(value, name)
 
@@ -153,6 +159,8 @@ class Outside:
         """Start watching one object, and return those that it holds."""
         origin = getattr(value, "__module__", None) if callable(value) else None
         self._ambient |= not _AMBIENT_NAMES.isdisjoint(str(origin).split(".")) or origin == "posix"
+        if isinstance(value, io.StringIO | io.BytesIO) and not value.closed:
+            self._watch(name, lambda: (value.tell(), value.getvalue()), _LARGE)
         if isinstance(value, (types.ModuleType, logging.Logger, io.IOBase, *_CONSTANTS)):
             return []
         if isinstance(value, PolicyClass):
@@ -192,6 +200,15 @@ class Outside:
             value, Iterator | random.Random | np.random.Generator | np.random.RandomState
         ):
             self._watch_opaque(value, name)
+        elif isinstance(value, ContextVar):
+            self._watch(name, lambda: [_current(value)])
+            held = [_current(value)]
+        elif isinstance(value, types.MappingProxyType):
+            self._watch(name, lambda: list(value.items()), len(value))
+            held = list(value.values())
+        else:
+            with suppress(TypeError, ValueError):  # an array.array, a ctypes value or the like
+                self._watch(name, lambda: bytes(memoryview(value)), memoryview(value).nbytes // 8)
         return [(item, name) for item in [*held, type(value)]] + self._own_attributes(value, name)
 
     def _watch_opaque(self, value: object, name: str) -> None:
@@ -321,6 +338,12 @@ class Outside:
             return [None if type(v) is types.ModuleType else v for v in map(space.get, keys)]
 
         self._watch(f"an attribute of {space.get('__name__')}", read)
+
+
+def _current(variable: ContextVar[object]) -> object:
+    with suppress(LookupError):
+        return variable.get()
+    return None
 
 
 def _contents(cell: types.CellType) -> list[object]:

@@ -9,6 +9,7 @@ from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from fractions import Fraction
 from functools import reduce
+from itertools import accumulate
 from typing import Any, NamedTuple, Self
 
 import numpy as np
@@ -19,7 +20,12 @@ from ..values import Number, exact
 from .terms import Point, Program, Term
 
 _SAFE = 2**62
+_WIDEST = 2**2048
 _PLAIN = {"lt": np.less, "le": np.less_equal, "eq": np.equal}
+
+
+class _TooWide(Exception):
+    """These cells divide by so many numbers that they should not share one denominator."""
 
 
 class Scaled(NamedTuple):
@@ -104,12 +110,25 @@ def tabulate(
     codes = np.zeros((len(params), len(states)), np.int32)
     width = max(1, min(len(states), _block(program)))
     height = _block(program) // width
+
+    def fill(rows: slice, columns: slice) -> None:
+        slots = {"params": params.take((rows, None)), "state": states.take((None, columns))}
+        try:
+            codes[rows, columns] = _coded(_evaluate(program, slots, deadline), outcomes)
+        except _TooWide:
+            tall = len(range(len(params))[rows]) > len(range(len(states))[columns])
+            for half in _halves(rows, len(params)) if tall else _halves(columns, len(states)):
+                fill(*((half, columns) if tall else (rows, half)))
+
     for top in range(0, len(params), height):
         for left in range(0, len(states), width):
-            rows, columns = slice(top, top + height), slice(left, left + width)
-            slots = {"params": params.take((rows, None)), "state": states.take((None, columns))}
-            codes[rows, columns] = _coded(_evaluate(program, slots, deadline), outcomes)
+            fill(slice(top, top + height), slice(left, left + width))
     return codes
+
+
+def _halves(part: slice, length: int) -> tuple[slice, slice]:
+    start, stop, _ = part.indices(length)
+    return slice(start, (start + stop) // 2), slice((start + stop) // 2, stop)
 
 
 def pairwise(
@@ -117,10 +136,17 @@ def pairwise(
 ) -> NDArray[Any]:
     """The diagonal of what ``tabulate`` gives."""
     codes = np.zeros(len(params), np.int32)
-    for start in range(0, len(params), _block(program)):
-        part = slice(start, start + _block(program))
+
+    def fill(part: slice) -> None:
         slots = {"params": params.take((None, part)), "state": states.take((None, part))}
-        codes[part] = _coded(_evaluate(program, slots, deadline), outcomes).ravel()
+        try:
+            codes[part] = _coded(_evaluate(program, slots, deadline), outcomes).ravel()
+        except _TooWide:
+            for half in _halves(part, len(params)):
+                fill(half)
+
+    for start in range(0, len(params), _block(program)):
+        fill(slice(start, start + _block(program)))
     return codes
 
 
@@ -203,6 +229,9 @@ def _apply(op: str, args: Sequence[Scaled]) -> Scaled:
         return _product(*args)
     if op == "div":
         distinct, kinds = np.unique(raw[1], return_inverse=True)
+        multiples = accumulate((int(n) for n in distinct if n), math.lcm)
+        if len(distinct) > 1 and any(multiple > _WIDEST for multiple in multiples):
+            raise _TooWide
         inverses = [Fraction(args[1].denominator, int(n)) if n else 0 for n in distinct]
         return _product(args[0], Scaled.of(inverses)(kinds.reshape(raw[1].shape)))
     if op == "floor":

@@ -196,7 +196,7 @@ class Callables(FiniteClass):
         return self._answers(state)[0]
 
     def groups(self, state: Hashable) -> Mapping[Hashable, int]:
-        return self._answers(state)[1]
+        return dict(self._answers(state)[1])  # a learner may change it
 
     def action(self, policy: Hashable, state: Hashable) -> Hashable:
         return self.column(state)[self.row(policy)]
