@@ -53,6 +53,8 @@ def _unpacked(value: Any) -> Any:
 def hashable(value: Any) -> Any:
     """``value`` with NumPy scalars as Python's, and arrays and lists as tuples."""
     if isinstance(value, np.ndarray | np.generic):
+        if value.ndim == 1 and value.dtype.kind in "biuf":
+            return tuple(_unpacked(value))
         value = _unpacked(value)
     if type(value) in (list, tuple):
         return tuple(map(hashable, value))

@@ -147,3 +147,16 @@ def test_help_loads_no_heavy_library():
     loaded = subprocess.check_output([sys.executable, "-c", code], text=True).split()
     heavy = {"z3", "numba", "scipy", "pydantic", "networkx", "matplotlib", "gymnasium", "dask"}
     assert "eluder.cli.dim" in loaded and not heavy & set(loaded)
+
+
+def test_the_order_of_a_users_sets_is_the_same_in_every_process(tmp_path, monkeypatch):
+    monkeypatch.delenv("PYTHONHASHSEED", raising=False)
+    (tmp_path / "mine.py").write_text(
+        "import eluder\n"
+        "def build():\n"
+        "    names = set('abcdefghijklmnopqrstuvwxyz')\n"
+        "    return eluder.PolicyClass.from_function(lambda p, s: p, names, [0])\n"
+    )
+    line = [sys.executable, "-m", "eluder", "dim", f"{tmp_path}/mine.py:build", "--json"]
+    first, second = (json.loads(subprocess.check_output(line)) for _ in range(2))
+    assert first["class_hash"] == second["class_hash"]

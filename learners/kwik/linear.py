@@ -105,8 +105,8 @@ class _Exact:
 class _Floating:
     """One HiGHS model for all solves, so that each starts from the last basis.
 
-    HiGHS's tolerances are absolute. So each row is divided by its largest entry, and the weights are
-    measured in a ``unit`` at which the first row's ``slack`` is about 1.
+    HiGHS's tolerances are absolute. So each row is divided by its largest entry, and the weights
+    are measured in a ``unit`` at which the first row's ``slack`` is about 1.
     """
 
     def __init__(self, dimension: int, bound: Number, slack: Number) -> None:

@@ -31,8 +31,9 @@ GAVE_UP = -2
 _CLOCK_PERIOD = 8
 _WALKS, _WALK_LENGTH = 12, 100
 _UNREPEATABLE = (
-    "the learner does not repeat itself on the same history, so it cannot be checked: it has hidden "
-    "state, a state_key() that merges too much, or depends on the order of a set or on identity"
+    "the learner does not repeat itself on the same history, so it cannot be checked: it has "
+    "hidden state, a state_key() that merges too much, or depends on the order of a set "
+    "or on the identity of objects"
 )
 _ENDLESS = f"one call of the learner could draw from rng {MAX_DRAWS} times or more"
 

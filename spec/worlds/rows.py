@@ -19,7 +19,7 @@ class Row(tuple[Any, ...]):
     @classmethod
     def of(cls, array: NDArray[Any]) -> "Row":
         flat = array.ndim == 1 and not array.dtype.hasobject
-        entries = array.tolist() if flat else map(as_state, array)
+        entries = hashable(array) if flat else map(as_state, array)
         row = cls(x if x == x else math.nan for x in entries)  # one NaN, so that it equals itself
         row.dtype = array.dtype
         return row

@@ -1,7 +1,11 @@
 """Learners that try the checker's reading of their state. None of the faulty ones may hold."""
 
+import array
+import contextvars
 import functools
+import io
 import itertools
+import math
 import os
 import random
 import threading
@@ -232,3 +236,46 @@ def test_endless_drawing_is_undecided(rover):
                 pass
 
     assert eluder.check(Gambler, rover).reliable == "undecided"
+
+
+@pytest.mark.parametrize(
+    ("store", "step"),
+    [
+        (array.array("q", [0]), lambda cells: cells.__setitem__(0, cells[0] + 1)),
+        (io.StringIO(), lambda log: log.write(".")),
+        (contextvars.ContextVar("n"), lambda count: count.set(count.get(0) + 1)),
+    ],
+)
+def test_outside_state_in_native_objects_is_watched(rover, store, step):
+    with pytest.raises(LearnerError, match="outside itself"):
+        eluder.check(variant(lambda self, state: step(store) and None), rover)
+
+
+def test_a_learner_cannot_change_what_it_is_judged_by(rover):
+    def first_only(self, state):
+        groups = self.policy_class.groups(state)
+        while len(groups) > 1:
+            groups.popitem()
+        return next(iter(groups))
+
+    assert eluder.check(variant(first_only), rover, only="reliable").reliable == "refuted"
+
+
+@pytest.mark.parametrize("mark", [("unset",), math.inf])
+def test_a_sentinel_is_still_recognised_in_a_copy(rover, mark):
+    def guess_late(self, state):
+        self.extra[1] += 1
+        return "go" if self.extra[0] is mark and self.extra[1] == 3 else None
+
+    report = eluder.check(variant(guess_late, lambda self: [mark, 0]), rover, horizon=5)
+    assert len(report.counterexample.states) == 3
+
+
+def test_what_copies_lose_is_found_by_replay(rover):
+    def go_round(self, state):  # a set remembers where its last pop was
+        self.extra.add(taken := self.extra.pop())
+        return "go" if taken == 3 else None
+
+    with pytest.raises(LearnerError, match="order of a set"):
+        eluder.check(variant(go_round, lambda self: set(range(4))), rover)
+    assert "order of a set" in str(eluder.check(variant(), rover).scope["assumes"])

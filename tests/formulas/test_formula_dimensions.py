@@ -290,3 +290,12 @@ def test_the_kwik_measure():
 @pytest.mark.parametrize("path", formula_examples().values(), ids=lambda path: path.stem)
 def test_built_in_examples_load(path):
     assert eluder.load(path.stem).class_hash == load(path.stem).class_hash
+
+
+def test_dividing_by_many_different_numbers():
+    policies = PolicyClass.from_formula(
+        "t / x >= 1/1000",
+        state={"x": {"type": "int", "min": 1, "max": 20_000}},
+        params={"t": {"type": "int", "min": 1, "max": 12}},
+    )
+    assert eluder.dimension(policies).value == 11  # 12 thresholds

@@ -237,3 +237,25 @@ def test_an_adaptive_adversary_sees_the_predictions():
     )
     trace = eluder.run(KwikGeneric(table), world, horizon=9)
     assert [step.state for step in trace.steps] == [0, 1, 0, 1]
+
+
+@pytest.mark.parametrize("weights", [Fraction(1, 10**12), 1, 10**12])
+@pytest.mark.parametrize("inputs", [Fraction(1, 10**12), 1, 10**12])
+def test_the_linear_learner_is_the_same_at_every_scale(weights, inputs):
+    rng, unit = random.Random(0), weights * inputs
+    points = [[Fraction(rng.randint(-99, 99), 97) * inputs for _ in range(2)] for _ in range(25)]
+    world = Target(lambda x: (x[0] / 3 - x[1] / 2) * weights + Fraction(unit, 200), points)
+    terms = {"error": Fraction(unit, 100), "epsilon": Fraction(unit, 1000)}
+    floating, proved = (
+        eluder.run(KwikLinear(2, bound=weights, lp=lp, **terms), world, **terms)
+        for lp in (None, exact_lp)
+    )
+    assert [step.asked for step in floating.steps] == [step.asked for step in proved.steps]
+    assert floating.mistakes == 0
+
+
+def test_the_linear_learner_notices_a_tiny_contradiction():
+    learner = KwikLinear(1, bound=1, error=1e-9, epsilon=1e-9)
+    learner.update([1], 0)
+    with pytest.raises(Contradiction):
+        learner.update([1], 5e-8)

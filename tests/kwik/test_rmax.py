@@ -1,5 +1,6 @@
 import json
 import math
+from fractions import Fraction
 from pathlib import Path
 
 import numpy as np
@@ -126,3 +127,13 @@ def test_limits_and_bad_input():
 
     with pytest.raises(LearnerError, match="distribution"):
         eluder.rmax(arms(1), model=Babbler)
+
+
+def test_models_with_no_rewards_are_all_right():
+    def world(chance):
+        edges = (Edge(chance, "a"), Edge(1 - chance, "b"))
+        return Environment(nodes={n: Node(n, actions={"go": edges}) for n in "ab"}, start={"a": 1})
+
+    truth, other = world(Fraction(1, 2)), world(Fraction(1, 10))
+    result = eluder.rmax(truth, model=[truth, other])
+    assert (result.value, result.passes, result.possible_mistakes) == (0, 0, 0)

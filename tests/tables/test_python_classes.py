@@ -2,6 +2,7 @@ import itertools
 from fractions import Fraction
 
 import numpy as np
+import pandas as pd
 import pytest
 
 import eluder
@@ -78,3 +79,19 @@ def test_families_follow_their_definitions():
 def test_a_written_example_reads_back_as_the_same_class(tmp_path, name):
     eluder.examples(name, output=tmp_path / "example.csv")
     assert eluder.load(tmp_path / "example.csv").class_hash == eluder.load(name).class_hash
+
+
+@pytest.mark.parametrize("dtype", [np.float16, np.float32, np.float64])
+def test_a_float_of_any_width_means_what_it_prints_as(dtype):
+    cells = np.array([[0, 0], [0.1, 0], [0, 0.1]], dtype)
+    mixed = pd.DataFrame({"a": cells[:, 0], "b": [0, 0, 0.1]})
+    for given in (cells, list(cells), [list(row) for row in cells], mixed):
+        table = PolicyClass.from_table(given)  # no gap is over 0.1
+        assert eluder.dimension(table, measure="scaled", epsilon=0.1).value == 0
+
+
+def test_labelled_rows_are_read_by_their_labels():
+    rows = [pd.Series({"s": 0, "t": 1}), pd.Series({"t": 1, "s": 0})]
+    assert PolicyClass.from_table(rows).summary == "1 policy, 2 states, 2 actions"
+    with pytest.raises(InputError, match="policy 'a' at state 't'"):
+        PolicyClass.from_table({"a": {"s": 0}, "b": {"s": 0, "t": 1}})

@@ -148,3 +148,12 @@ def test_spot_checks_notice_what_cal_cannot():
     )
     assert replay("cal").unnoticed == 5
     assert replay(SpotChecks, options={"rate": 0.3}).noticed == 5
+
+
+@pytest.mark.parametrize("unreadable", [None, {"a": 1}])
+def test_an_answer_that_cannot_be_read_does_not_spoil_the_file(tmp_path, unreadable):
+    learner = SavedAnswers(THRESHOLDS, path=tmp_path / "answers.json")
+    learner.update("s2", 1)
+    with pytest.raises((InputError, TypeError)):
+        learner.update("s1", unreadable)
+    assert SavedAnswers(THRESHOLDS, path=tmp_path / "answers.json").answers == [("s2", 1)]
