@@ -266,8 +266,10 @@ class Machine:
                 self._rng.follow(move.draws)
                 try:
                     learner, prediction = self._call(learner, call)
-                except (Contradiction, IndexError):
+                except (Contradiction, IndexError) as error:
+                    if isinstance(error, Contradiction) and move.after == GAVE_UP:
+                        break
                     raise LearnerError(_UNREPEATABLE) from None
-                if prediction != move.prediction:
+                if prediction != move.prediction or move.after == GAVE_UP:
                     raise LearnerError(_UNREPEATABLE)
                 number = move.after
