@@ -80,7 +80,7 @@ def test_bad_ids(name, message):
 
 def test_a_missing_gymnasium_is_named(monkeypatch):
     monkeypatch.setitem(sys.modules, "gymnasium", None)
-    with pytest.raises(InputError, match=r"eluder\[gym\]"):
+    with pytest.raises(InputError, match=r"pip install gymnasium"):
         from_gym("Taxi-v4")
 
 
