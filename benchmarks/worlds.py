@@ -17,8 +17,7 @@ from sklearn.tree import DecisionTreeClassifier
 
 import eluder
 from eluder.gym import frozen_lakes, optimal_policies
-from eluder.learners import CAL
-from eluder.learners.deployment import SpotChecks
+from eluder.learners import CAL, SpotChecks
 
 POLICIES, STATES, FEATURES, TRAINING = 200, 5000, 20, 2000
 LAKE = "gym:FrozenLake-v1,map_name=8x8"

@@ -1,6 +1,6 @@
 """Joins formulas to the solver, which is imported only when it is first needed."""
 
-from .spec import (
+from eluder.spec import (
     Bounds,
     Deadline,
     Formula,
@@ -21,7 +21,7 @@ def as_table(policy_class: PolicyClass, deadline: Deadline) -> Table:
         return policy_class
     if not isinstance(policy_class, Formula):
         raise InputError("this needs a table or a formula; PolicyClass.from_function makes a table")
-    from .solver import reduce_formula
+    from eluder.solver import reduce_formula
 
     return reduce_formula(policy_class, deadline)
 
@@ -49,7 +49,7 @@ class _Solver:
     def example(
         self, formula: Formula, condition: Term, deadline: Deadline
     ) -> tuple[Point, Point] | None:
-        from .solver import formula_example
+        from eluder.solver import formula_example
 
         return formula_example(formula, condition, deadline)
 
@@ -57,7 +57,7 @@ class _Solver:
         return as_table(formula, deadline)
 
     def version_space(self, formula: Formula) -> VersionSpace:
-        from .solver import FormulaVersionSpace
+        from eluder.solver import FormulaVersionSpace
 
         if 0 < (formula.params.count or 0) * (formula.state.count or 0) <= _QUICK_CELLS:
             return as_table(formula, Deadline()).version_space()

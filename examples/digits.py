@@ -8,8 +8,7 @@ from sklearn.datasets import load_digits
 from sklearn.tree import DecisionTreeClassifier
 
 import eluder
-from eluder.learners import CAL
-from eluder.learners.deployment import SpotChecks
+from eluder.learners import CAL, SpotChecks
 
 IMAGES, LABELS = load_digits(return_X_y=True)
 TRAINING, LOG = slice(0, 900), slice(900, None)

@@ -14,7 +14,7 @@ import gymnasium
 
 import eluder
 from eluder.gym import Apprentice, frozen_lakes, optimal_policies
-from eluder.learners.deployment import SavedAnswers
+from eluder.learners import SavedAnswers
 
 TERRAIN = [  # S is the lander, G the sample, H a cliff and F firm ground
     "SFFFFF",

@@ -1,8 +1,29 @@
 """The learning algorithms, and the loop that runs one and counts its queries."""
 
-# ruff: noqa: F403
-from .cal import *
-from .kwik import *
-from .noisy import *
-from .rmax import *
-from .runner import *
+from .cal import CAL, AlwaysAsk
+from .deployment import SavedAnswers, SpotChecks
+from .kwik import KwikCovering, KwikGeneric, KwikLinear, KwikPairwise, KwikSequential
+from .noisy import ReliableApprentice, Sequential
+from .rmax import AveragingModel, FiniteModel, Setting, Transition, expected_transitions, kwik_rmax
+from .runner import interact
+
+__all__ = [
+    "CAL",
+    "AlwaysAsk",
+    "AveragingModel",
+    "FiniteModel",
+    "KwikCovering",
+    "KwikGeneric",
+    "KwikLinear",
+    "KwikPairwise",
+    "KwikSequential",
+    "ReliableApprentice",
+    "SavedAnswers",
+    "Sequential",
+    "Setting",
+    "SpotChecks",
+    "Transition",
+    "expected_transitions",
+    "interact",
+    "kwik_rmax",
+]

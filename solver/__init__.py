@@ -1,11 +1,49 @@
 """Finds things: dimensions, certificates and worst-case environments. Z3 terms stay inside."""
 
-# ruff: noqa: F403
-from .dynamics import *
-from .formulas import *
-from .kwik import *
-from .measures import *
-from .noisy import *
-from .orbits import *
-from .search import *
-from .tables import table_dimension as table_dimension
+from .dynamics import Walk, most_queries
+from .formulas import (
+    FormulaAnswer,
+    FormulaVersionSpace,
+    family_sequence,
+    formula_example,
+    reduce_formula,
+    solve_formula,
+)
+from .kwik import exact_lp, kwik_dimension
+from .measures import measure_table
+from .noisy import find_rivalry
+from .orbits import all_classes, check_census_size, class_of
+from .search import (
+    distinct_lines,
+    greedy_triangle,
+    load_kernels,
+    prove_dimension,
+    prove_triangle,
+    search_triangle,
+)
+from .tables import table_dimension
+
+__all__ = [
+    "FormulaAnswer",
+    "FormulaVersionSpace",
+    "Walk",
+    "all_classes",
+    "check_census_size",
+    "class_of",
+    "distinct_lines",
+    "exact_lp",
+    "family_sequence",
+    "find_rivalry",
+    "formula_example",
+    "greedy_triangle",
+    "kwik_dimension",
+    "load_kernels",
+    "measure_table",
+    "most_queries",
+    "prove_dimension",
+    "prove_triangle",
+    "reduce_formula",
+    "search_triangle",
+    "solve_formula",
+    "table_dimension",
+]

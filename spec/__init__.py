@@ -1,25 +1,248 @@
 """What a problem and an answer are. Nothing here searches, and nothing here uses Z3."""
 
-# ruff: noqa: F403
-from .accuracy import *
-from .certificates import *
-from .classes import *
-from .deadline import *
-from .environment import *
-from .errors import *
-from .families import FAMILIES as FAMILIES
-from .files import *
-from .formulas import *
-from .kwik import *
-from .learner import *
-from .mdp import MDP as MDP
-from .noise import *
-from .reports import *
-from .results import *
-from .table import *
-from .table_files import *
-from .triangles import *
-from .values import *
-from .version import *
-from .world import *
-from .worlds import *
+from .accuracy import Accuracy, Norm, Vector, as_vector
+from .certificates import Certificate, Verification
+from .classes import FiniteClass, PolicyClass, VersionSpace, bits
+from .deadline import DEFAULT_TIMEOUT, Deadline
+from .environment import Edge, Environment, Node, sampler
+from .errors import Contradiction, InputError, LearnerError, OutOfTime, Undecided
+from .families import FAMILIES
+from .files import PathLike, about, provenance, read_json, read_text, write_file
+from .formulas import (
+    CENTRED_MEASURES,
+    DISCRETE_MEASURES,
+    MAX_LISTED,
+    REAL_MEASURES,
+    Domain,
+    Fork,
+    Formula,
+    PairLink,
+    Point,
+    Points,
+    Program,
+    Reduction,
+    Scaled,
+    Shattered,
+    Slot,
+    Term,
+    distinct_rows,
+    from_formula,
+    listed_points,
+    listed_reduction,
+    load_formula,
+    pairwise,
+    parse_formula,
+    tabulate,
+)
+from .kwik import (
+    Constraint,
+    CreepingInputs,
+    ExactLP,
+    HypercubeVertices,
+    Pass,
+    Target,
+    TwoConstants,
+    approximation_error,
+    as_amount,
+    responses,
+    scalar_columns,
+)
+from .learner import (
+    Blueprint,
+    Chance,
+    Learner,
+    Rng,
+    call_predict,
+    call_update,
+    guarded,
+    require_protocol,
+)
+from .mdp import MDP
+from .noise import (
+    DEFAULT_DELTA,
+    Interval,
+    NoisyReport,
+    is_noisy,
+    massart_oracle,
+    optimal_policies_in,
+    oracle_gap,
+    reachable_nodes,
+    read_gap,
+    with_bounded_noise,
+    with_massart,
+)
+from .reports import Counterexample, Report, steps_grid
+from .results import (
+    ANSWERED,
+    BAD_INPUT,
+    REFUTED,
+    UNDECIDED,
+    Block,
+    Bounds,
+    Grid,
+    Link,
+    Result,
+    Verdict,
+)
+from .table import MAX_CELLS, Table, mask_of
+from .table_files import read_table, table_as_csv
+from .triangles import Matrix, Triangle
+from .values import (
+    Number,
+    counted,
+    exact,
+    hashable,
+    label,
+    parse_number,
+    plain,
+    printable,
+    quote,
+    show,
+    unknown,
+    whole,
+)
+from .version import VERSION
+from .world import Outcome, Play, Step, World
+from .worlds import (
+    Callables,
+    HeldOut,
+    Row,
+    as_state,
+    from_gym,
+    gym_actions,
+    gym_state,
+    optimal_policies,
+    read_log,
+)
+
+__all__ = [
+    "ANSWERED",
+    "BAD_INPUT",
+    "CENTRED_MEASURES",
+    "DEFAULT_DELTA",
+    "DEFAULT_TIMEOUT",
+    "DISCRETE_MEASURES",
+    "FAMILIES",
+    "MAX_CELLS",
+    "MAX_LISTED",
+    "MDP",
+    "REAL_MEASURES",
+    "REFUTED",
+    "UNDECIDED",
+    "VERSION",
+    "Accuracy",
+    "Block",
+    "Blueprint",
+    "Bounds",
+    "Callables",
+    "Certificate",
+    "Chance",
+    "Constraint",
+    "Contradiction",
+    "Counterexample",
+    "CreepingInputs",
+    "Deadline",
+    "Domain",
+    "Edge",
+    "Environment",
+    "ExactLP",
+    "FiniteClass",
+    "Fork",
+    "Formula",
+    "Grid",
+    "HeldOut",
+    "HypercubeVertices",
+    "InputError",
+    "Interval",
+    "Learner",
+    "LearnerError",
+    "Link",
+    "Matrix",
+    "Node",
+    "NoisyReport",
+    "Norm",
+    "Number",
+    "OutOfTime",
+    "Outcome",
+    "PairLink",
+    "Pass",
+    "PathLike",
+    "Play",
+    "Point",
+    "Points",
+    "PolicyClass",
+    "Program",
+    "Reduction",
+    "Report",
+    "Result",
+    "Rng",
+    "Row",
+    "Scaled",
+    "Shattered",
+    "Slot",
+    "Step",
+    "Table",
+    "Target",
+    "Term",
+    "Triangle",
+    "TwoConstants",
+    "Undecided",
+    "Vector",
+    "Verdict",
+    "Verification",
+    "VersionSpace",
+    "World",
+    "about",
+    "approximation_error",
+    "as_amount",
+    "as_state",
+    "as_vector",
+    "bits",
+    "call_predict",
+    "call_update",
+    "counted",
+    "distinct_rows",
+    "exact",
+    "from_formula",
+    "from_gym",
+    "guarded",
+    "gym_actions",
+    "gym_state",
+    "hashable",
+    "is_noisy",
+    "label",
+    "listed_points",
+    "listed_reduction",
+    "load_formula",
+    "mask_of",
+    "massart_oracle",
+    "optimal_policies",
+    "optimal_policies_in",
+    "oracle_gap",
+    "pairwise",
+    "parse_formula",
+    "parse_number",
+    "plain",
+    "printable",
+    "provenance",
+    "quote",
+    "reachable_nodes",
+    "read_gap",
+    "read_json",
+    "read_log",
+    "read_table",
+    "read_text",
+    "require_protocol",
+    "responses",
+    "sampler",
+    "scalar_columns",
+    "show",
+    "steps_grid",
+    "table_as_csv",
+    "tabulate",
+    "unknown",
+    "whole",
+    "with_bounded_noise",
+    "with_massart",
+    "write_file",
+]

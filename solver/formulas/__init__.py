@@ -3,7 +3,6 @@
 from .dimension import FormulaAnswer, family_sequence, solve_formula
 from .finiteness import reduce_formula
 from .queries import formula_example
-from .reducing import reduction_smtlib
 from .version_space import FormulaVersionSpace
 
 __all__ = [
@@ -12,6 +11,5 @@ __all__ = [
     "family_sequence",
     "formula_example",
     "reduce_formula",
-    "reduction_smtlib",
     "solve_formula",
 ]

@@ -19,7 +19,6 @@ from .doubts import doubts
 from .margins import find_margins, is_corner, names_first, value_of
 from .sheet import Sheet, read_sheet
 
-TABLE_SUFFIXES = (".csv", ".tsv", ".txt", ".npy", ".cxt")
 MAX_BYTES = 30 * MAX_CELLS
 
 _Parts = tuple[NDArray[Any], list[Hashable], list[str] | None, list[str] | None, list[str]]

@@ -11,7 +11,7 @@ import pytest
 
 import eluder
 from eluder import Contradiction, InputError, PolicyClass, Rng
-from eluder.learners.deployment import SavedAnswers, SpotChecks
+from eluder.learners import SavedAnswers, SpotChecks
 
 ROWS = [[int(s >= t) for s in range(4)] for t in range(5)]
 THRESHOLDS = PolicyClass.from_table(ROWS)
@@ -95,7 +95,7 @@ def test_a_kill_during_a_save_loses_nothing_saved(tmp_path):
     path = tmp_path / "answers.json"
     script = f"""
 import os, eluder
-from eluder.learners.deployment import SavedAnswers
+from eluder.learners import SavedAnswers
 learner = SavedAnswers(eluder.PolicyClass.from_table({ROWS}), path={str(path)!r})
 learner.update("s1", 0)
 os.fsync = lambda descriptor: os._exit(9)
