@@ -150,9 +150,9 @@ def test_formats(shell, suffix, start):
 @pytest.mark.parametrize(
     ("line", "message"),
     [
-        ("dim rover.csv --plot rover.csv", ".pdf, .svg, .png"),
+        ("dim rover --plot rover.csv", ".pdf, .svg, .png"),
         ("dim rover.csv --plot nowhere/a.pdf", "does not exist"),
-        ("report rover.csv -o rover.csv", "saved as .html"),
+        ("report rover -o rover.csv", "saved as .html"),
         ("report rover.csv -o a.html --learner call", "nearest: 'cal'"),
     ],
 )
