@@ -24,6 +24,7 @@ from eluder.spec import (
     about,
     as_state,
     exact,
+    hashable,
     plain,
     provenance,
     quote,
@@ -144,7 +145,7 @@ class SavedAnswers:
 def _encode(value: Any, read: Callable[[Any], Hashable]) -> Any:
     """JSON from which ``_decode`` gives an equal value. Other objects go by the class's name."""
     if isinstance(value, np.generic):
-        value = value.item()
+        value = hashable(value)
     if hasattr(value, "to_numpy"):  # the class puts a DataFrame's columns in order
         value = as_state(read(value))
     if isinstance(value, np.ndarray | Row):

@@ -104,7 +104,7 @@ class Callables(FiniteClass):
                 f"policy {quote(name)} must return an action for each state of a batch"
             )
         if isinstance(found, np.ndarray) and found.ndim == 1 and not found.dtype.hasobject:
-            actions: list[Hashable] = found.tolist()
+            actions: list[Hashable] = list(hashable(found))
         else:
             actions = list(map(hashable, found))
         if len(actions) != len(states):

@@ -110,3 +110,15 @@ def test_a_held_out_view_is_the_smaller_table():
         for state in whole.states:
             assert view.groups(state) == smaller.groups(state)
             assert [view.action(p, state) for p in view.policies] == smaller.column(state)
+
+
+@pytest.mark.parametrize("dtype", [np.float16, np.float32, np.float64])
+def test_a_batch_of_floats_means_what_it_prints_as(dtype):
+    policies = PolicyClass.from_callables(
+        {
+            "array": lambda states: np.full(len(states), 0.1, dtype),
+            "list": lambda states: [dtype(0.1)] * len(states),
+        },
+        batch=True,
+    )
+    assert CAL(policies).predict(3) == 0.1

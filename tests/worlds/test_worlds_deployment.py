@@ -157,3 +157,11 @@ def test_an_answer_that_cannot_be_read_does_not_spoil_the_file(tmp_path, unreada
     with pytest.raises((InputError, TypeError)):
         learner.update("s1", unreadable)
     assert SavedAnswers(THRESHOLDS, path=tmp_path / "answers.json").answers == [("s2", 1)]
+
+
+@pytest.mark.parametrize("dtype", [np.float16, np.float32, np.float64])
+def test_a_float_of_any_width_resumes_as_it_was_learned(tmp_path, dtype):
+    table, path = PolicyClass.from_table([[0.1], [0.2]], states=[0.3]), tmp_path / "answers.json"
+    live = SavedAnswers(table, path=path)
+    live.update(dtype(0.3), dtype(0.1))
+    assert SavedAnswers(table, path=path).predict(0.3) == live.predict(0.3) == 0.1
