@@ -116,9 +116,13 @@ def tabulate(
         try:
             codes[rows, columns] = _coded(_evaluate(program, slots, deadline), outcomes)
         except _TooWide:
-            tall = len(range(len(params))[rows]) > len(range(len(states))[columns])
-            for half in _halves(rows, len(params)) if tall else _halves(columns, len(states)):
-                fill(*((half, columns) if tall else (rows, half)))
+            down, across = codes[rows, columns].shape
+            if down > across:
+                for half in _halves(rows, len(params)):
+                    fill(half, columns)
+            else:
+                for half in _halves(columns, len(states)):
+                    fill(rows, half)
 
     for top in range(0, len(params), height):
         for left in range(0, len(states), width):
