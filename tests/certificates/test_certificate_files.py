@@ -8,11 +8,11 @@ import sys
 from functools import cache
 from pathlib import Path
 
-import cvc5
 import networkx as nx
 import pytest
 import z3
 from oracles import neighbourhoods
+from second_solver import cvc5_answers
 
 import eluder
 from eluder.spec import InputError, PolicyClass, Undecided
@@ -66,19 +66,7 @@ def judge(tmp_path):
 @pytest.fixture
 def second_opinion(tmp_path):
     """What cvc5 says to the step that the last verdict took from Z3."""
-
-    def answer():
-        terms = cvc5.TermManager()
-        solver, symbols = cvc5.Solver(terms), cvc5.SymbolManager(terms)
-        solver.setOption("tlimit-per", "20000")  # then it says unknown
-        parser = cvc5.InputParser(solver, symbols)
-        parser.setFileInput(cvc5.InputLanguage.SMT_LIB_2_6, str(tmp_path / "step.smt2"))
-        said = ""
-        while not (command := parser.nextCommand()).isNull():
-            said += command.invoke(solver, symbols)
-        return said.strip()
-
-    return answer
+    return lambda: " ".join(cvc5_answers((tmp_path / "step.smt2").read_text()))
 
 
 def shortened(data):

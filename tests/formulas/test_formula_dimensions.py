@@ -8,8 +8,8 @@ import re
 from fractions import Fraction
 from pathlib import Path
 
-import cvc5
 import pytest
+from second_solver import cvc5_answers
 from typer.testing import CliRunner
 
 import eluder
@@ -48,18 +48,6 @@ def is_sequence(act, center, witness):
         for i, (_, policy) in enumerate(witness)
         for j in range(i + 1)
     )
-
-
-def cvc5_answers(text):
-    answers = []
-    for script in text.split("(reset)\n"):
-        terms = cvc5.TermManager()
-        solver, symbols = cvc5.Solver(terms), cvc5.SymbolManager(terms)
-        parser = cvc5.InputParser(solver, symbols)
-        parser.setStringInput(cvc5.InputLanguage.SMT_LIB_2_6, script, "script")
-        while not (command := parser.nextCommand()).isNull():
-            answers += command.invoke(solver, symbols).split()
-    return answers
 
 
 @pytest.mark.parametrize("row", EXPECTED, ids=lambda row: row["file"] + row["center"])

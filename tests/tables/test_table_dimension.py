@@ -12,6 +12,7 @@ from oracles import (
     known_values,
     random_rows,
 )
+from second_solver import cvc5_answers
 
 import eluder
 from eluder import PolicyClass
@@ -62,29 +63,15 @@ def test_a_table_too_wide_for_one_matrix_goes_centre_by_centre(monkeypatch):
         assert_matches_definition(random_rows(seed, 6, 4, 3), "search")
 
 
-def cvc5_says(text):
-    import cvc5
-
-    terms = cvc5.TermManager()
-    solver, symbols = cvc5.Solver(terms), cvc5.SymbolManager(terms)
-    parser = cvc5.InputParser(solver, symbols)
-    parser.setStringInput(cvc5.InputLanguage.SMT_LIB_2_6, text, "query")
-    said = ""
-    while not (command := parser.nextCommand()).isNull():
-        said += command.invoke(solver, symbols)
-    return said.strip()
-
-
 @pytest.mark.parametrize("center", ["p0", None])
 @pytest.mark.parametrize("shape", [(9, 9, 2), (6, 12, 3), (1, 3, 2)])
 def test_cvc5_confirms_the_deciding_query(tmp_path, shape, center):
     table, path = PolicyClass.from_table(random_rows(1, *shape)), tmp_path / "query.smt2"
     size = eluder.dimension(table, center=center, smtlib=path).value + (center is None)
     query = path.read_text()
-    assert cvc5_says(query) == "unsat"
-    assert (
-        cvc5_says(query.replace(f" {size + 1}))\n(check-sat)", f" {size}))\n(check-sat)")) == "sat"
-    )
+    assert cvc5_answers(query) == ["unsat"]
+    one_fewer = query.replace(f" {size + 1}))\n(check-sat)", f" {size}))\n(check-sat)")
+    assert cvc5_answers(one_fewer) == ["sat"]
 
 
 @pytest.mark.parametrize("engine", ENGINES)
